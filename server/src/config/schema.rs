@@ -1,0 +1,52 @@
+//! What the config file may say. An unknown key is an error, so a typo cannot leave a looser default in force.
+
+use std::collections::BTreeMap;
+
+use ambit_shared::api::{HostAccess, PluginDefinition, ProviderApi};
+use serde::Deserialize;
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// `provider/model`.
+    pub default_model: Option<String>,
+    /// Names besides `localhost` and IP addresses by which the server may be reached.
+    pub allowed_hosts: Vec<String>,
+    pub providers: BTreeMap<String, ProviderConfig>,
+    pub files: FilesConfig,
+    pub fetch: FetchConfig,
+    pub shell: ShellConfig,
+    pub mcp_servers: BTreeMap<String, PluginDefinition>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ProviderConfig {
+    pub api: ProviderApi,
+    pub base_url: String,
+    pub api_key_env: Option<String>,
+    /// Empty, they are asked of the endpoint.
+    #[serde(default)]
+    pub models: Vec<String>,
+}
+
+/// Gitignore patterns that extend, or with `!` negate, the built-in lists.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FilesConfig {
+    pub secret: Vec<String>,
+    pub protected: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FetchConfig {
+    /// Hosts that need no approval, and may be private.
+    pub allow_hosts: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ShellConfig {
+    pub host_access: HostAccess,
+}

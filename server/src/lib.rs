@@ -1,0 +1,10 @@
+//! Ambit's server. docs/architecture.md maps these modules and says what each must not know.
+
+#![recursion_limit = "256"]
+
+pub mod config;
+pub mod host;
+pub mod llm;
+pub mod net;
+pub mod policy;
+pub mod tools;

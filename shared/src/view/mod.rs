@@ -1,0 +1,1 @@
+//! Components that both the page and the script-free export render.
