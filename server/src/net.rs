@@ -2,7 +2,5 @@
 
 /// Building the client loads the system's certificates, so do it on first use and not at start-up.
 pub fn client_builder() -> reqwest::ClientBuilder {
-    // An error only says that an earlier call has installed it.
-    let _ = rustls::crypto::ring::default_provider().install_default();
     reqwest::Client::builder().user_agent(concat!("ambit/", env!("CARGO_PKG_VERSION")))
 }
