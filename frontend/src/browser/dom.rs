@@ -1,0 +1,66 @@
+//! Focus, events, size and the clipboard.
+
+use leptos::prelude::{document, window};
+use wasm_bindgen::prelude::*;
+use web_sys::{ClipboardEvent, Element, Event, EventTarget, HtmlDocument, HtmlElement, KeyboardEvent, ResizeObserver};
+
+/// Listens for as long as the page lives.
+pub fn listen(target: &EventTarget, event: &str, handler: Box<dyn FnMut(Event)>) {
+    _ = target.add_event_listener_with_callback(event, Closure::wrap(handler).into_js_value().unchecked_ref());
+}
+
+/// Calls `handler` after layout and before paint, where reading a size costs nothing.
+pub fn on_resize(elements: &[&Element], handler: Box<dyn FnMut()>) {
+    if let Ok(observer) = ResizeObserver::new(Closure::wrap(handler).into_js_value().unchecked_ref()) {
+        elements.iter().for_each(|element| observer.observe(element));
+    }
+}
+
+pub fn by_id(id: &str) -> Option<HtmlElement> {
+    document().get_element_by_id(id).map(JsCast::unchecked_into)
+}
+
+/// Waits for pending changes to reach the page, since they may be what shows the element.
+pub fn focus(id: &'static str) {
+    leptos::task::spawn_local(async move {
+        leptos::task::tick().await;
+        by_id(id).map(|element| element.focus());
+    });
+}
+
+/// Focuses `element` once a dialog is gone, unless something else has taken the focus by then.
+pub fn give_focus_back(element: Option<Element>) {
+    leptos::task::spawn_local(async move {
+        leptos::task::tick().await;
+        if document().active_element() == document().body().map(Element::from) {
+            element.map(|element| element.unchecked_into::<HtmlElement>().focus());
+        }
+    });
+}
+
+pub fn is_hidden() -> bool {
+    document().hidden()
+}
+
+pub fn matches_media(query: &str) -> bool {
+    window().match_media(query).ok().flatten().is_some_and(|list| list.matches())
+}
+
+/// Whether a key belongs to an input method. Safari ends the composition first, and then sends its Enter as 229.
+pub fn is_composing(event: &KeyboardEvent) -> bool {
+    event.is_composing() || event.key_code() == 229
+}
+
+/// Copies through the `copy` event, because `navigator.clipboard` is absent on plain http.
+pub fn copy(text: &str) -> bool {
+    let text = text.to_owned();
+    let fill = Closure::<dyn FnMut(ClipboardEvent)>::new(move |event: ClipboardEvent| {
+        event.prevent_default();
+        event.clipboard_data().map(|data| data.set_data("text/plain", &text));
+    });
+    let page: HtmlDocument = document().unchecked_into();
+    page.set_oncopy(Some(fill.as_ref().unchecked_ref()));
+    let copied = page.exec_command("copy").unwrap_or(false);
+    page.set_oncopy(None);
+    copied
+}

@@ -1,0 +1,7 @@
+//! The parts of the page. Each reads `App::get()`, and none talks to the browser's storage or the socket.
+
+mod dialog;
+mod flow;
+
+pub use dialog::{Dialog, Toast};
+pub use flow::{each, swap, when};
