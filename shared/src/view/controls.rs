@@ -1,0 +1,74 @@
+//! The buttons and disclosures that the other views are made of.
+
+use std::time::Duration;
+
+use leptos::ev::MouseEvent;
+use leptos::prelude::*;
+
+use super::{Action, Hooks, Icon};
+
+/// A button that shows while its action is on offer. With the class `icon`, the label is only a tooltip.
+pub(super) fn action_button(class: &'static str, icon: Icon, label: &'static str, action: Action) -> AnyView {
+    let Hooks { act: Some(act), offers, .. } = Hooks::current() else { return ().into_any() };
+    let tip = match &action {
+        Action::Undo { path: Some(path), .. } => format!("{label} {path}"),
+        _ => label.to_owned(),
+    };
+    let asked = action.clone();
+    let offered = Memo::new(move |_| offers.as_ref().is_none_or(|offers| offers(&asked)));
+    let button = move || {
+        let (act, action) = (act.clone(), action.clone());
+        view! {
+            <button type="button" class=class title=tip.clone() aria-label=tip.clone() on:click=move |_| act(action.clone())>
+                {icon.view()}
+                {(class != "icon").then_some(label)}
+            </button>
+        }
+    };
+    (move || offered.get().then(&button)).into_any()
+}
+
+/// Copies what `text` gives at the click, and shows a tick for a moment.
+#[component]
+pub fn CopyButton(label: &'static str, #[prop(into)] text: Callback<MouseEvent, String>) -> impl IntoView {
+    Hooks::current().act.map(|act| {
+        let copied = RwSignal::new(false);
+        let copy = move |click| {
+            act(Action::Copy(text.run(click)));
+            copied.set(true);
+            set_timeout(move || _ = copied.try_set(false), Duration::from_millis(1500));
+        };
+        view! {
+            <button type="button" class="icon" title=label aria-label=label on:click=copy>
+                {move || if copied.get() { Icon::Check } else { Icon::Copy }.view()}
+            </button>
+        }
+    })
+}
+
+/// One line that opens. On the page, the body is not built until it first does.
+pub fn fold(open: bool, summary: AnyView, body: impl Fn() -> AnyView + Send + 'static) -> AnyView {
+    erased_fold(open, summary, Box::new(body))
+}
+
+/// Not generic, so that the bundle holds one copy.
+fn erased_fold(open: bool, summary: AnyView, body: Box<dyn Fn() -> AnyView + Send>) -> AnyView {
+    let wanted = RwSignal::new(open || Hooks::current().act.is_none());
+    let build = move |_| {
+        if !wanted.get_untracked() {
+            wanted.set(true);
+        }
+    };
+    view! {
+        <details class="fold" open=open on:toggle=build>
+            <summary>{summary}<span class="fold-mark">{Icon::ChevronRight.view()}</span></summary>
+            {move || wanted.get().then(&body)}
+        </details>
+    }
+    .into_any()
+}
+
+/// A count with its noun, such as "1 file" or "2 files".
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
