@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use ambit_shared::api::{HostAccess, PluginDefinition, ProviderApi};
+use ambit_shared::api::{HostAccess, PluginDefinition};
 use serde::Deserialize;
+
+use super::ProviderConfig;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -17,17 +19,6 @@ pub struct Config {
     pub fetch: FetchConfig,
     pub shell: ShellConfig,
     pub mcp_servers: BTreeMap<String, PluginDefinition>,
-}
-
-#[derive(Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ProviderConfig {
-    pub api: ProviderApi,
-    pub base_url: String,
-    pub api_key_env: Option<String>,
-    /// Empty, they are asked of the endpoint.
-    #[serde(default)]
-    pub models: Vec<String>,
 }
 
 /// Gitignore patterns that extend, or with `!` negate, the built-in lists.

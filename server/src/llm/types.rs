@@ -56,7 +56,7 @@ pub struct Reply {
     pub cut_off: bool,
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Clone, thiserror::Error)]
 #[error("{message}")]
 pub struct ModelError {
     pub kind: ErrorKind,

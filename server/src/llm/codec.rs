@@ -1,0 +1,173 @@
+//! The library's four wire formats, with no connection of their own: a request in, bytes out; frames in, pieces out.
+
+use std::sync::Arc;
+
+use ambit_shared::api::ProviderApi;
+use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
+use futures::{FutureExt, StreamExt};
+use parking_lot::Mutex;
+use reqwest::header::{ACCEPT, AUTHORIZATION, HeaderMap, HeaderValue};
+use rig_core::ProviderError;
+use rig_core::completion::{CompletionRequest, CompletionResponse};
+use rig_core::driver::{Exchange, Opened, Opening, Transport};
+use rig_core::operation::Completion;
+use rig_core::providers::anthropic::wire::{AnthropicConfig, Messages, ToolInputStreaming};
+use rig_core::providers::gemini::GeminiConfig;
+use rig_core::providers::gemini::completion::GenerateContent;
+use rig_core::providers::openai::OpenAIConfig;
+use rig_core::providers::openai::responses_api::wire::Responses;
+use rig_core::providers::openai::wire::{Chat, Dialect};
+use rig_core::streaming::{CompletionStream, Item, StreamEvent};
+use rig_core::wire::{Body, Encoded, Wire, WireFrame};
+use serde_json::{Map, Value};
+
+use super::Piece;
+use super::options::Target;
+use super::plain_text::{self, TextRun};
+
+/// An HTTP request that lacks only its key.
+pub struct Outgoing {
+    pub url: String,
+    pub headers: HeaderMap,
+    pub body: Vec<u8>,
+}
+
+pub fn encode(target: &Target, request: CompletionRequest) -> Result<(Outgoing, Decoder), Box<ProviderError>> {
+    let (api, root, model) = (target.endpoint.api, target.endpoint.root.as_str(), target.model.id.clone());
+    let openai = || {
+        let mut dialect = target.dialect.copied().unwrap_or(Dialect::gateway("compatible", "", ""));
+        dialect.quirks.completion_path = "/chat/completions";
+        dialect.quirks.done_without_finish_reason = true;
+        OpenAIConfig::with_key(&dialect, "").with_base_url(root)
+    };
+    match api {
+        ProviderApi::OpenaiCompletions => open(api, Chat::new(openai(), model), request),
+        ProviderApi::OpenaiResponses => open(api, Responses::new(openai(), model), request),
+        ProviderApi::AnthropicMessages => {
+            let wire = Messages {
+                provider: AnthropicConfig::new("").with_base_url(root),
+                model,
+                default_max_tokens: None,
+                prompt_caching: true,
+                static_prefix_cache_ttl: None,
+                strict_tools: false,
+                // Eager streaming keeps a long write from looking like silence, but gateways may reject its field.
+                tool_input_streaming: if target.is_official() {
+                    ToolInputStreaming::Eager
+                } else {
+                    ToolInputStreaming::Off
+                },
+            };
+            open(api, wire, request)
+        }
+        ProviderApi::GoogleGenerativeAi => {
+            let wire =
+                GenerateContent::new(GeminiConfig::new("").with_base_url(root), model.trim_start_matches("models/"));
+            open(api, wire, request)
+        }
+    }
+}
+
+fn open<W>(api: ProviderApi, wire: W, request: CompletionRequest) -> Result<(Outgoing, Decoder), Box<ProviderError>>
+where
+    W: Wire<Op = Completion, Payload = Encoded, Frame = WireFrame>,
+{
+    let (frames, incoming) = unbounded();
+    let handover = Handover { request: Arc::default(), frames: Arc::new(Mutex::new(Some(incoming))) };
+    let stream = rig_core::Model::new(wire, handover.clone()).stream(request)?;
+    let encoded = handover.request.lock().take().map(|encoded| encoded.request.into_parts());
+    let Some((mut head, Body::Bytes(body))) = encoded else {
+        return Err(ProviderError::request("it has no body").into());
+    };
+
+    // The library was given an empty key, and has put that in each format's place for one.
+    head.headers.remove(AUTHORIZATION);
+    head.headers.remove("x-api-key");
+    head.headers.insert(ACCEPT, HeaderValue::from_static("text/event-stream"));
+    let url = head.uri.to_string().trim_end_matches("&key=").to_owned();
+    Ok((Outgoing { url, headers: head.headers, body }, Decoder { api, frames, stream, run: None, ended: false }))
+}
+
+/// A transport that sends nothing: it keeps the request for us, and gives the library the frames that we push.
+#[derive(Clone)]
+struct Handover {
+    request: Arc<Mutex<Option<Encoded>>>,
+    frames: Arc<Mutex<Option<UnboundedReceiver<WireFrame>>>>,
+}
+
+impl<W: Wire<Payload = Encoded, Frame = WireFrame>> Transport<W> for Handover {
+    fn send(&self, payload: Encoded, _: Exchange) -> Opening<WireFrame> {
+        *self.request.lock() = Some(payload);
+        let frames = self.frames.lock().take();
+        Opening::ready(Opened::new(futures::stream::iter(frames).flatten().map(Ok)))
+    }
+}
+
+/// OpenRouter sends an error in a frame that also has choices, where the library does not look for one.
+fn bare_error(frame: &str) -> Option<String> {
+    if !frame.contains(r#""error""#) {
+        return None;
+    }
+    let mut fields: Map<String, Value> = serde_json::from_str(frame).ok()?;
+    fields.get("error")?.as_object()?;
+    fields.remove("choices")?;
+    Some(Value::Object(fields).to_string())
+}
+
+pub struct Decoder {
+    api: ProviderApi,
+    frames: UnboundedSender<WireFrame>,
+    stream: CompletionStream,
+    /// Text that the sink has had, and the library has not.
+    run: Option<TextRun>,
+    ended: bool,
+}
+
+impl Decoder {
+    /// Takes the data of one server-sent event.
+    pub fn push(&mut self, data: String, sink: &mut (dyn FnMut(Piece<'_>) + Send)) {
+        if self.ended || data.trim().is_empty() {
+            return;
+        }
+        let Some(delta) = plain_text::read(self.api, &data) else {
+            self.end_run();
+            return self.decode(bare_error(&data).unwrap_or(data), sink);
+        };
+        sink(delta.piece());
+        if !self.run.as_mut().is_some_and(|run| run.extend(&delta)) {
+            self.end_run();
+            self.run = Some(TextRun::new(&data, &delta));
+        }
+    }
+
+    /// Whether the reply is whole, or has failed.
+    pub fn has_ended(&self) -> bool {
+        self.ended
+    }
+
+    pub async fn finish(mut self) -> Result<CompletionResponse, ProviderError> {
+        self.end_run();
+        drop(self.frames);
+        self.stream.finish().await
+    }
+
+    fn end_run(&mut self) {
+        if let Some(run) = self.run.take() {
+            self.decode(run.into_frame(), &mut |_| {});
+        }
+    }
+
+    fn decode(&mut self, data: String, sink: &mut (dyn FnMut(Piece<'_>) + Send)) {
+        self.ended |= self.frames.unbounded_send(WireFrame::Text(data)).is_err();
+        // The library waits for nothing but frames, so what is not ready now needs another one.
+        while let Some(item) = self.stream.next().now_or_never() {
+            match item {
+                Some(Ok(Item::Event(StreamEvent::Text { text, .. }))) => sink(Piece::Text(&text)),
+                Some(Ok(Item::Event(StreamEvent::Reasoning { text, .. }))) => sink(Piece::Reasoning(&text)),
+                Some(Ok(_)) => {}
+                // The stream keeps its error for `finish`.
+                Some(Err(_)) | None => return self.ended = true,
+            }
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! A model at an endpoint: one request, and its streamed reply.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use ambit_shared::api::{ProviderApi, Reasoning};
+use ambit_shared::event::{ToolCall, Usage};
+use reqwest::header::CONTENT_TYPE;
+use reqwest::{Method, Response};
+use rig_core::ProviderError;
+use rig_core::completion::{self, CompletionResponse, FinishReason};
+use rig_core::http_client::framing::SseFramer;
+use rig_core::message::StopReason;
+
+use super::codec::{self, Decoder, Outgoing};
+use super::endpoint::Endpoint;
+use super::options::Target;
+use super::provider::Provider;
+use super::{ModelError, Piece, Reply, Request, history, replay};
+use crate::config::ModelConfig;
+
+/// Of one event, which may repeat the whole reply.
+const EVENT_BYTES: usize = 32 << 20;
+/// Of a whole stream. Framing makes it some fifty times the size of its text.
+const STREAM_BYTES: usize = 512 << 20;
+
+pub struct Remote {
+    pub id: String,
+    provider: Arc<Provider>,
+    config: ModelConfig,
+}
+
+impl Remote {
+    pub fn new(provider: Arc<Provider>, config: ModelConfig) -> Self {
+        Self { id: format!("{}/{}", provider.endpoint.name, config.id), provider, config }
+    }
+
+    pub fn context_window(&self) -> Option<u64> {
+        (self.config.context_window.map(u64::from))
+            .or_else(|| self.provider.listed_context_window(&self.config.id))
+            .or_else(|| self.target().spec()?.context_window.map(u64::from))
+    }
+
+    pub fn takes_images(&self) -> bool {
+        self.config.images.unwrap_or_else(|| self.target().spec().is_none_or(|spec| spec.input.image))
+    }
+
+    pub async fn stream(
+        &self,
+        request: Request<'_>,
+        sink: &mut (dyn FnMut(Piece<'_>) + Send),
+    ) -> Result<Reply, ModelError> {
+        let (endpoint, target) = (self.endpoint(), self.target());
+        let (outgoing, mut decoder) = self.encode(&target, &request).map_err(|error| endpoint.undecodable(&error))?;
+        let post = endpoint.request(Method::POST, &outgoing.url)?.headers(outgoing.headers).body(outgoing.body);
+        self.receive(endpoint.send(post).await?, &mut decoder, sink).await?;
+        let response = decoder.finish().await.map_err(|error| endpoint.undecodable(&error))?;
+        self.reply(&target, &response)
+    }
+
+    fn endpoint(&self) -> &Endpoint {
+        &self.provider.endpoint
+    }
+
+    fn target(&self) -> Target<'_> {
+        Target::new(self.endpoint(), &self.config)
+    }
+
+    /// A reasoning level that the model does not have is left to the model, rather than failing the turn.
+    fn encode(&self, target: &Target, request: &Request) -> Result<(Outgoing, Decoder), Box<ProviderError>> {
+        let encode = |level| {
+            let conversation = history::conversation(request, &self.id, self.endpoint().api, self.takes_images());
+            codec::encode(target, target.with_options(conversation, level, request.cache_key))
+        };
+        match encode(request.reasoning) {
+            Err(error) if matches!(*error, ProviderError::UnsupportedOption(_)) => encode(Reasoning::Auto),
+            encoded => encoded,
+        }
+    }
+
+    async fn receive(
+        &self,
+        mut response: Response,
+        decoder: &mut Decoder,
+        sink: &mut (dyn FnMut(Piece<'_>) + Send),
+    ) -> Result<(), ModelError> {
+        let endpoint = self.endpoint();
+        let content_type = response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or("");
+        if content_type.starts_with("text/html") {
+            return Err(endpoint.not_an_api());
+        }
+        // Some gateways answer a request for a stream with the whole reply, or with an error, as plain JSON.
+        if content_type.starts_with("application/json") {
+            let body = endpoint.read(&mut response, EVENT_BYTES).await?;
+            decoder.push(String::from_utf8_lossy(&body).into_owned(), sink);
+            return Ok(());
+        }
+        let (mut framer, mut received) = (SseFramer::new(), 0);
+        while let Some(chunk) = endpoint.unless_silent(response.chunk()).await? {
+            // The framer shifts its whole buffer for each line, so it gets one line at a time.
+            let mut start = 0;
+            for end in memchr::memchr_iter(b'\n', &chunk).map(|at| at + 1).chain([chunk.len()]) {
+                framer.push(&chunk[start..end]).for_each(|event| decoder.push(event.data, sink));
+                start = end;
+            }
+            if decoder.has_ended() {
+                // The connection is used again only if the end of the body is read.
+                tokio::spawn(tokio::time::timeout(Duration::from_secs(1), async move { response.chunk().await }));
+                break;
+            }
+            received += chunk.len();
+            for (size, limit) in [(framer.pending(), EVENT_BYTES), (received, STREAM_BYTES)] {
+                if size > limit {
+                    return Err(endpoint.too_large(limit));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn reply(&self, target: &Target, response: &CompletionResponse) -> Result<Reply, ModelError> {
+        if let StopReason::Error(why) | StopReason::Aborted(why) = response.stop() {
+            return Err(self.endpoint().failed_in_stream(&why));
+        }
+        let cut_off = response.finish_reason() == Some(FinishReason::Length);
+        let mut reply = Reply { cut_off, usage: self.usage(target, &response.usage), ..Reply::default() };
+        let mut calls = response.tool_calls().peekable();
+        while let Some(call) = calls.next() {
+            let function = &call.function;
+            // The library salvages what it can of cut-off arguments, and reads none at all as `{}`.
+            let cut_before_arguments = cut_off && calls.peek().is_none() && function.arguments.is_empty();
+            let (list, arguments) = if function.invalid_arguments.is_some() || cut_before_arguments {
+                (&mut reply.broken_calls, "{}".to_owned())
+            } else {
+                (&mut reply.calls, function.arguments_value().to_string())
+            };
+            list.push(ToolCall { id: call.id.to_string(), name: function.name.to_string(), arguments });
+        }
+        reply.replay = replay::record(&self.id, self.endpoint().api, response, &reply.broken_calls);
+        Ok(reply)
+    }
+
+    fn usage(&self, target: &Target, counted: &completion::Usage) -> Option<Usage> {
+        let (cache_read, cache_write) =
+            (counted.cached_input_tokens.unwrap_or(0), counted.cache_creation_input_tokens.unwrap_or(0));
+        let input = counted.input_tokens?.saturating_sub(cache_read).saturating_sub(cache_write);
+        let output = counted.output_tokens.unwrap_or(0);
+        let configured = self.config.price.map(|price| {
+            input as f64 * price.input
+                + output as f64 * price.output
+                + cache_read as f64 * price.cache_read.unwrap_or(price.input)
+                + cache_write as f64 * price.cache_write.unwrap_or(price.input)
+        });
+        // The library prices every Anthropic and Gemini endpoint as if it were the maker's own.
+        let trusted = target.is_official()
+            || matches!(self.endpoint().api, ProviderApi::OpenaiCompletions | ProviderApi::OpenaiResponses);
+        let micros = configured.or(counted.cost.filter(|_| trusted).map(|cost| cost.total * 1e6));
+        Some(Usage { input, output, cache_read, cache_write, cost_micros: micros.map(|micros| micros.round() as u64) })
+    }
+}

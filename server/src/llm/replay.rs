@@ -1,0 +1,123 @@
+//! What a provider wants back with a message, such as signed reasoning. This is a stored format: it is ours, so that
+//! it outlives the library's types, and each `item` in it is the provider's own JSON.
+
+use ambit_shared::api::ProviderApi;
+use ambit_shared::event::ToolCall;
+use rig_core::completion::CompletionResponse;
+use rig_core::message::{AssistantContent, AssistantMessage, Opaque, Origin, Reasoning};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::history;
+
+const VERSION: u32 = 1;
+
+/// An item with no other keys than these can be written again from the message's text and calls.
+const PLAIN_KEYS: [&str; 12] = [
+    "type",
+    "id",
+    "role",
+    "status",
+    "text",
+    "content",
+    "name",
+    "input",
+    "arguments",
+    "call_id",
+    "function",
+    "functionCall",
+];
+
+#[derive(Serialize, Deserialize)]
+struct Replay {
+    version: u32,
+    /// The `provider/model` that wrote it. No other is ever sent any of it.
+    model: String,
+    api: ProviderApi,
+    /// The library's names for the format, the service and the model, which it must find unchanged.
+    origin: [String; 3],
+    /// A digest of the tools and system prompt, for models whose signatures hold only under those.
+    context: Value,
+    blocks: Vec<Block>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+enum Block {
+    Text { text: String, item: Option<Value> },
+    Reasoning { text: String, redacted: bool, item: Option<Value> },
+    Call { id: String, item: Option<Value> },
+    Other { item: Value },
+}
+
+/// `None` when the reply's text and calls are all there is to send back.
+pub fn record(model: &str, api: ProviderApi, response: &CompletionResponse, broken: &[ToolCall]) -> Option<String> {
+    if response.choice.iter().all(is_plain) {
+        return None;
+    }
+    let blocks = response.choice.iter().filter_map(|content| {
+        let item = content.native_item().cloned();
+        Some(match content {
+            AssistantContent::Text(text) => Block::Text { text: text.text.clone(), item },
+            AssistantContent::Reasoning(Reasoning { text, redacted, .. }) => {
+                Block::Reasoning { text: text.clone(), redacted: *redacted, item }
+            }
+            AssistantContent::ToolCall(call) => {
+                let id = call.id.to_string();
+                Block::Call { item: item.filter(|_| broken.iter().all(|call| call.id != id)), id }
+            }
+            AssistantContent::Opaque(Opaque { item, replay: true }) => Block::Other { item: item.clone() },
+            _ => return None,
+        })
+    });
+    let origin = &response.origin;
+    let replay = Replay {
+        version: VERSION,
+        model: model.to_owned(),
+        api,
+        origin: [origin.api.to_string(), origin.provider.clone(), origin.model.clone()],
+        context: serde_json::to_value(origin.context).ok()?,
+        blocks: blocks.collect(),
+    };
+    serde_json::to_string(&replay).ok()
+}
+
+/// The message as its provider sent it, with exactly `calls`. `None` if it is another model's, or cannot be read.
+pub fn restore(stored: &str, model: &str, api: ProviderApi, calls: &[ToolCall]) -> Option<AssistantMessage> {
+    let replay: Replay = serde_json::from_str(stored).ok()?;
+    if replay.version != VERSION || replay.model != model || replay.api != api {
+        return None;
+    }
+    let mut unplaced: Vec<_> = calls.iter().collect();
+    let mut content = Vec::new();
+    for block in replay.blocks {
+        let (block, item) = match block {
+            Block::Text { text, item } => (AssistantContent::text(text), item),
+            Block::Reasoning { text, redacted, item } => {
+                (AssistantContent::Reasoning(Reasoning { text, redacted, native: None }), item)
+            }
+            Block::Call { id, item } => {
+                let Some(at) = unplaced.iter().position(|call| call.id == id) else { continue };
+                (history::call(unplaced.remove(at))?, item)
+            }
+            Block::Other { item } => (AssistantContent::Opaque(Opaque { item, replay: true }), None),
+        };
+        content.push(item.into_iter().fold(block, AssistantContent::with_native));
+    }
+    content.extend(unplaced.into_iter().filter_map(history::call));
+
+    let [format, service, model] = replay.origin;
+    let origin =
+        Origin { context: serde_json::from_value(replay.context).ok()?, ..Origin::new(format, service, model) };
+    Some(AssistantMessage::new(content).with_origin(origin))
+}
+
+fn is_plain(content: &AssistantContent) -> bool {
+    let native = match content {
+        AssistantContent::Text(text) => &text.native,
+        AssistantContent::ToolCall(call) => &call.native,
+        _ => return false,
+    };
+    let fields = native.iter().filter_map(|native| native.item.as_object()).flatten();
+    fields.filter(|(_, value)| !value.is_null()).all(|(key, _)| PLAIN_KEYS.contains(&key.as_str()))
+}
