@@ -1,5 +1,9 @@
 //! Pure rules: what may be touched, and why not.
 
+mod paths;
+
+pub use paths::PathRules;
+
 /// Why an action did not happen. Both kinds are told to the model, and neither ends the run.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Failure {
