@@ -3,7 +3,9 @@
 mod blocking;
 mod files;
 mod supervisor;
+mod web;
 
 pub use blocking::{Stoppable, blocking, check_not_stopped, stopped};
-pub use files::{Entry, Folder, Kind, OpenFile, Reader, WRITABLE_BYTES, Walk, Writer, diff, text};
+pub use files::{Entry, Folder, Kind, OpenFile, Reader, Shortlist, WRITABLE_BYTES, Walk, Writer, diff, text};
 pub use supervisor::{Digest, Journal, Supervisor};
+pub use web::{Page, Web};

@@ -1,5 +1,6 @@
 //! Pure rules: what may be touched, and why not.
 
+pub mod address;
 mod paths;
 
 pub use paths::PathRules;

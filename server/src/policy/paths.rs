@@ -41,14 +41,16 @@ static BUILT_IN_PROTECTED: LazyLock<Gitignore> = LazyLock::new(|| compile(PROTEC
 pub struct PathRules {
     secret: List,
     protected: List,
-    /// Folded. No pattern can negate these.
-    own: Vec<String>,
+    own: Vec<PathBuf>,
+    /// Folded paths that no pattern can negate.
+    fixed: Vec<String>,
 }
 
 impl PathRules {
     /// `own` is Ambit's config, keys and data, as absolute paths.
     pub fn new(config: &FilesConfig, own: &[PathBuf]) -> anyhow::Result<Self> {
-        let spellings = own.iter().flat_map(|path| [path.clone(), without_links(path)]);
+        let resolved: Vec<_> = own.iter().map(|path| without_links(path)).collect();
+        let fixed = own.iter().chain(&resolved).map(|path| fold_path(path)).chain([PROCESS_FILES.to_owned()]).collect();
         Ok(Self {
             secret: List {
                 built_in: &BUILT_IN_SECRET,
@@ -58,36 +60,42 @@ impl PathRules {
                 built_in: &BUILT_IN_PROTECTED,
                 configured: compile(&config.protected).context("fix `protected` under [files] in the config")?,
             },
-            own: spellings.chain([PROCESS_FILES.into()]).map(|path| fold_path(&path)).collect(),
+            own: resolved,
+            fixed,
         })
+    }
+
+    /// Ambit's config, keys and data, with links resolved.
+    pub fn own(&self) -> &[PathBuf] {
+        &self.own
     }
 
     /// Whether the path, or any folder that it lies in up to the top of the disk, is secret.
     pub fn is_secret(&self, root: &Path, relative: &Path, is_dir: bool) -> bool {
         let name = Name::new(root, relative);
-        self.is_own(&name) || self.secret.covers(&name, is_dir)
+        self.is_fixed(&name) || self.secret.covers(&name, is_dir)
     }
 
     pub fn is_protected(&self, root: &Path, relative: &Path, is_dir: bool) -> bool {
         let name = Name::new(root, relative);
-        self.is_own(&name) || self.protected.covers(&name, is_dir)
+        self.is_fixed(&name) || self.protected.covers(&name, is_dir)
     }
 
     /// A quicker [`Self::is_secret`] for a walk, which already knows that the parent folder is not.
     pub fn is_secret_entry(&self, root: &Path, relative: &Path, is_dir: bool) -> bool {
         let name = Name::new(root, relative);
-        self.is_own(&name) || self.secret.verdict(&name, name.text.len(), is_dir) == Some(true)
+        self.is_fixed(&name) || self.secret.verdict(&name, name.text.len(), is_dir) == Some(true)
     }
 
     /// A quicker [`Self::is_protected`] for a walk, which already knows that the parent folder is not.
     pub fn is_protected_entry(&self, root: &Path, relative: &Path, is_dir: bool) -> bool {
         let name = Name::new(root, relative);
-        self.is_own(&name) || self.protected.verdict(&name, name.text.len(), is_dir) == Some(true)
+        self.is_fixed(&name) || self.protected.verdict(&name, name.text.len(), is_dir) == Some(true)
     }
 
-    fn is_own(&self, name: &Name) -> bool {
-        let rests = self.own.iter().filter_map(|own| name.text.strip_prefix(own.as_str()));
-        rests.into_iter().any(|rest| rest.is_empty() || rest.starts_with('/'))
+    fn is_fixed(&self, name: &Name) -> bool {
+        let mut rests = self.fixed.iter().filter_map(|path| name.text.strip_prefix(path.as_str()));
+        rests.any(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 }
 
@@ -162,8 +170,9 @@ fn fold_path(path: &Path) -> String {
 
 /// Resolves as much of `path` as exists: a config that is saved later must be secret too.
 fn without_links(path: &Path) -> PathBuf {
-    let resolved =
-        path.ancestors().find_map(|start| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?)));
+    let resolved = path
+        .ancestors()
+        .find_map(|start| Some(start.canonicalize().ok()?.iter().chain(path.strip_prefix(start).ok()?).collect()));
     resolved.unwrap_or_else(|| path.to_owned())
 }
 

@@ -1,5 +1,17 @@
 //! The tools, one to a file, and the grant that holds a session's share of them.
 
+mod edit_file;
+mod http_fetch;
+mod list_files;
+mod read_file;
+mod search_files;
 mod tool;
+mod write_file;
 
+pub use edit_file::EditFile;
+pub use http_fetch::HttpFetch;
+pub use list_files::ListFiles;
+pub use read_file::ReadFile;
+pub use search_files::SearchFiles;
 pub use tool::{Image, Output, Tool, ToolSpec};
+pub use write_file::WriteFile;

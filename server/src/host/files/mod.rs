@@ -4,6 +4,7 @@ mod diff;
 mod folder;
 mod ignores;
 mod reader;
+mod shortlist;
 pub mod text;
 mod walk;
 mod writer;
@@ -11,6 +12,7 @@ mod writer;
 pub use diff::diff;
 pub use folder::{Folder, Kind};
 pub use reader::{OpenFile, Reader};
+pub use shortlist::Shortlist;
 pub use walk::{Entry, Walk};
 pub use writer::Writer;
 

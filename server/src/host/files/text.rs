@@ -5,6 +5,9 @@ use std::borrow::Cow;
 /// How much of a file's start decides whether it is binary, as in git.
 pub const SNIFF_BYTES: usize = 8000;
 
+#[cfg(test)]
+pub const MARKS: &[&[u8]] = &[b"", b"\xEF\xBB\xBF", b"\xFF\xFE", b"\xFE\xFF"];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Encoding {
     pub charset: &'static encoding_rs::Encoding,
