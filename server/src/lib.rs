@@ -7,4 +7,5 @@ pub mod host;
 pub mod llm;
 pub mod net;
 pub mod policy;
+pub mod render;
 pub mod tools;
