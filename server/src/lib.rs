@@ -5,7 +5,9 @@
 pub mod config;
 pub mod host;
 pub mod llm;
+pub mod mcp;
 pub mod net;
 pub mod policy;
+pub mod process;
 pub mod render;
 pub mod tools;

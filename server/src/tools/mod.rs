@@ -3,6 +3,7 @@
 mod edit_file;
 mod http_fetch;
 mod list_files;
+mod plugin;
 mod read_file;
 mod search_files;
 mod tool;
@@ -11,6 +12,7 @@ mod write_file;
 pub use edit_file::EditFile;
 pub use http_fetch::HttpFetch;
 pub use list_files::ListFiles;
+pub use plugin::PluginTool;
 pub use read_file::ReadFile;
 pub use search_files::SearchFiles;
 pub use tool::{Image, Output, Tool, ToolSpec};

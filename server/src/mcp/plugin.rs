@@ -1,0 +1,183 @@
+//! The life of one plugin: it starts in the background, keeps its list of tools current, and ends.
+
+use std::collections::HashSet;
+use std::convert::Infallible;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use ambit_shared::api::{PluginDefinition, PluginInfo, PluginState};
+use anyhow::{Context, bail};
+use rmcp::model::{CallToolRequestParams, JsonObject, Tool};
+use rmcp::{Peer, RoleClient, ServiceError};
+use tokio::sync::watch;
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+
+use super::connection::{Client, Process, Service};
+use super::{Answer, Offer, definition};
+
+/// Long enough for a launcher such as `npx` to download the plugin first.
+const START_LIMIT: Duration = Duration::from_secs(60);
+const MAX_TOOLS: usize = 500;
+const MAX_PAGES: usize = MAX_TOOLS;
+/// A plugin that announces changes without end is listed no more often than this.
+const RELIST_PAUSE: Duration = Duration::from_millis(100);
+
+pub type OnChange = Arc<dyn Fn() + Send + Sync>;
+
+enum Status {
+    Starting,
+    Ready { peer: Peer<RoleClient>, offers: Vec<Offer>, skipped: Vec<String> },
+    Failed { notices: Vec<String> },
+}
+
+pub struct Plugin {
+    name: String,
+    pub definition: PluginDefinition,
+    status: watch::Sender<Status>,
+    on_change: OnChange,
+    pub stop: CancellationToken,
+}
+
+impl Plugin {
+    pub fn new(name: &str, definition: PluginDefinition, on_change: OnChange, stop: CancellationToken) -> Self {
+        Self { name: name.to_owned(), definition, status: watch::Sender::new(Status::Starting), on_change, stop }
+    }
+
+    pub fn info(&self) -> PluginInfo {
+        let (state, notices) = match &*self.status.borrow() {
+            Status::Starting => (PluginState::Starting, Vec::new()),
+            Status::Ready { skipped, .. } => (PluginState::Ready, skipped.clone()),
+            Status::Failed { notices } => (PluginState::Failed, notices.clone()),
+        };
+        PluginInfo { name: self.name.clone(), target: definition::target(&self.definition), state, notices }
+    }
+
+    pub fn offers(&self) -> Vec<Offer> {
+        match &*self.status.borrow() {
+            Status::Ready { offers, .. } => offers.clone(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Returns once the plugin is ready or has failed.
+    pub async fn started(&self) {
+        let _ = self.status.subscribe().wait_for(|status| !matches!(status, Status::Starting)).await;
+    }
+
+    /// Returns once the plugin has failed or been stopped, and its processes are gone.
+    pub async fn ended(&self) {
+        let _ = self.status.subscribe().wait_for(|status| matches!(status, Status::Failed { .. })).await;
+    }
+
+    /// Fails with words for the model. Dropping the future tells the plugin to cancel.
+    pub async fn call(&self, offer: &Offer, arguments: JsonObject) -> Result<Answer, String> {
+        let name = &self.name;
+        let down = || format!("The plugin {name} is not running. The user can see why, and restart it, in Settings.");
+        let peer = match &*self.status.borrow() {
+            Status::Ready { peer, offers, .. } if offers.iter().any(|now| now.pin == offer.pin) => peer.clone(),
+            Status::Ready { .. } => {
+                return Err(format!(
+                    "The plugin {name} has changed or dropped this tool since the session was given it, so it did \
+                     not run. The user can start a new session to get the plugin's present tools."
+                ));
+            }
+            _ => return Err(down()),
+        };
+        let request = CallToolRequestParams::new(offer.tool.clone()).with_arguments(arguments);
+        peer.call_tool(request).await.map(Answer::new).map_err(|error| {
+            let cause = match error {
+                ServiceError::TransportClosed => return format!("The call was cut off. {}", down()),
+                ServiceError::McpError(error) => error.message.into_owned(),
+                ServiceError::TransportSend(error) => format!("{:#}", anyhow::Error::from_boxed(error.error)),
+                other => other.to_string(),
+            };
+            format!("The plugin {name} failed: {}", definition::redact(&self.definition, &cause))
+        })
+    }
+
+    /// Runs until the plugin fails or is stopped.
+    pub async fn run(&self) {
+        let client = Client::default();
+        let (mut service, mut process) = (None, None);
+        let cause = tokio::select! {
+            biased;
+            () = self.stop.cancelled() => "It was stopped.".to_owned(),
+            Err(error) = self.serve(&client, &mut service, &mut process) => format!("{error:#}"),
+        };
+        if let Some(mut service) = service {
+            let _ = service.close_with_timeout(Duration::from_secs(1)).await;
+        }
+        let mut notices = vec![cause];
+        if let Some(process) = process {
+            let (code, last_words) = process.end().await;
+            notices.extend(code.map(|code| format!("Its exit code was {code}.")));
+            notices.extend((!last_words.is_empty()).then_some(last_words));
+        }
+        if !self.stop.is_cancelled() {
+            tracing::warn!(plugin = self.name, "a plugin is not running; Settings shows why");
+        }
+        let notices = notices.iter().map(|notice| definition::redact(&self.definition, notice)).collect();
+        self.publish(Status::Failed { notices });
+    }
+
+    /// What it opens is left in `service` and `process`, for the caller to close in good order.
+    async fn serve(
+        &self,
+        client: &Client,
+        service: &mut Option<Service>,
+        process: &mut Option<Process>,
+    ) -> anyhow::Result<Infallible> {
+        let silent = || format!("It did not answer within {} seconds.", START_LIMIT.as_secs());
+        let connected = timeout(START_LIMIT, client.connect(&self.definition, process)).await.ok();
+        let peer = service.insert(connected.with_context(silent)??).peer().clone();
+        let mut gone = pin!(async {
+            match process {
+                Some(process) => process.exited().await,
+                None => std::future::pending().await,
+            }
+        });
+        loop {
+            let tools = timeout(START_LIMIT, list(&peer)).await.ok().with_context(silent)?;
+            let (offers, skipped) = self.convert(&tools.context("Its tools could not be listed")?);
+            self.publish(Status::Ready { peer: peer.clone(), offers, skipped });
+            tokio::select! {
+                () = client.tools_changed.notified() => tokio::time::sleep(RELIST_PAUSE).await,
+                () = &mut gone => bail!("It ended by itself."),
+            }
+        }
+    }
+
+    /// The tools that can be offered, and a notice for each that cannot.
+    fn convert(&self, tools: &[Tool]) -> (Vec<Offer>, Vec<String>) {
+        let (mut offers, mut skipped, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        for tool in tools.iter().take(MAX_TOOLS) {
+            let offer = match seen.insert(&tool.name) {
+                true => Offer::new(&self.name, &self.definition, tool),
+                false => Err("it is listed twice".to_owned()),
+            };
+            match offer {
+                Ok(offer) => offers.push(offer),
+                Err(reason) => skipped.push(format!("The tool {} was skipped because {reason}.", tool.name)),
+            }
+        }
+        if tools.len() > MAX_TOOLS {
+            skipped.push(format!("Only the first {MAX_TOOLS} of its {} tools are used.", tools.len()));
+        }
+        (offers, skipped)
+    }
+
+    fn publish(&self, status: Status) {
+        self.status.send_replace(status);
+        (self.on_change)();
+    }
+}
+
+/// A plugin that declares no tools, having only prompts or resources, must not be asked for them.
+async fn list(peer: &Peer<RoleClient>) -> Result<Vec<Tool>, ServiceError> {
+    match peer.peer_info().is_some_and(|info| info.capabilities.tools.is_some()) {
+        true => peer.list_all_tools_with_max_pages(MAX_PAGES).await.map(|list| list.items),
+        false => Ok(Vec::new()),
+    }
+}
