@@ -40,4 +40,8 @@ pub struct FetchConfig {
 #[serde(default, deny_unknown_fields)]
 pub struct ShellConfig {
     pub host_access: HostAccess,
+    /// More files and folders that sandboxed commands may read, such as a toolchain. Absolute, or under `~/`.
+    pub read_paths: Vec<std::path::PathBuf>,
+    /// More of the server's environment variables that commands get, by name.
+    pub pass_env: Vec<String>,
 }

@@ -2,10 +2,12 @@
 
 mod blocking;
 mod files;
+mod shell;
 mod supervisor;
 mod web;
 
 pub use blocking::{Stoppable, blocking, check_not_stopped, stopped};
 pub use files::{Entry, Folder, Kind, OpenFile, Reader, Shortlist, WRITABLE_BYTES, Walk, Writer, diff, text};
+pub use shell::{Ending, Job, Ran, Shell};
 pub use supervisor::{Digest, Journal, Supervisor};
 pub use web::{Page, Web};

@@ -1,5 +1,6 @@
 //! The tools, one to a file, and the grant that holds a session's share of them.
 
+mod bash;
 mod edit_file;
 mod http_fetch;
 mod list_files;
@@ -9,6 +10,7 @@ mod search_files;
 mod tool;
 mod write_file;
 
+pub use bash::Bash;
 pub use edit_file::EditFile;
 pub use http_fetch::HttpFetch;
 pub use list_files::ListFiles;

@@ -1,0 +1,25 @@
+//! The sandbox of a system that has none.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Job, Ran};
+use crate::config::ShellConfig;
+use crate::host::{Folder, Supervisor};
+use crate::policy::Failure;
+
+pub enum Sandbox {}
+
+impl Sandbox {
+    pub async fn probe(_: &ShellConfig, _: &Path) -> Result<Arc<Self>, String> {
+        Err("The sandbox needs Linux: run Ambit in a virtual machine or WSL 2 to have one.".to_owned())
+    }
+
+    pub fn describe(&self) -> String {
+        match *self {}
+    }
+
+    pub async fn run(self: Arc<Self>, _: Folder, _: Job, _: Arc<dyn Supervisor>) -> Result<Ran, Failure> {
+        match *self {}
+    }
+}
