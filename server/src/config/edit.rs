@@ -3,7 +3,8 @@
 use ambit_shared::api::{PluginDefinition, ProviderApi};
 use anyhow::Context;
 use serde::Serialize;
-use toml_edit::{Array, DocumentMut, Item, Key, Table, TableLike, Value};
+use toml_edit::visit_mut::VisitMut;
+use toml_edit::{Array, DocumentMut, Formatted, Item, Key, Table, TableLike, Value};
 
 use super::file::REMOVED;
 use super::keys::same_url;
@@ -96,7 +97,20 @@ impl ConfigFile {
 }
 
 fn to_value(value: &impl Serialize) -> anyhow::Result<Value> {
-    Ok(toml::Value::try_from(value)?.to_string().parse()?)
+    let mut value = toml::Value::try_from(value)?.to_string().parse()?;
+    OnOneLine.visit_value_mut(&mut value);
+    Ok(value)
+}
+
+/// A string that is written over several lines would take on the file's line ends. JSON's escapes are TOML's too.
+struct OnOneLine;
+
+impl VisitMut for OnOneLine {
+    fn visit_string_mut(&mut self, string: &mut Formatted<String>) {
+        if let Ok(Value::String(escaped)) = serde_json::Value::from(string.value().as_str()).to_string().parse() {
+            *string = escaped;
+        }
+    }
 }
 
 /// One model a line, each as a bare name when that is all there is to say.
@@ -149,4 +163,94 @@ fn remove_below_comments(table: &mut Table, name: &str) {
         other => *other = toml_edit::value(0),
     }
     table.insert_formatted(&Key::new(REMOVED).with_leaf_decor(key.leaf_decor().clone()), item);
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    const CHAT: ProviderApi = ProviderApi::OpenaiCompletions;
+
+    fn file(text: &str) -> (tempfile::TempDir, ConfigFile) {
+        let folder = tempfile::tempdir().unwrap();
+        let file = ConfigFile::new(folder.path().join("config.toml"));
+        fs::write(file.path(), text).unwrap();
+        (folder, file)
+    }
+
+    #[test]
+    fn an_entry_can_be_added_changed_and_removed_however_its_section_is_written() {
+        let plugin = |command: &str| PluginDefinition {
+            command: Some(command.to_owned()),
+            args: vec!["two\nlines \"quoted\" \\".to_owned()],
+            env: [("A.B".to_owned(), "é".to_owned())].into(),
+            ..PluginDefinition::default()
+        };
+        for text in [
+            "[mcp_servers.old]\ncommand = 'x'\ntimeout = 5\n[mcp_servers.old.env]\nK = 'v'\n",
+            "[mcp_servers]\nold = { command = 'x' }\n",
+            "[mcp_servers]\nold.command = 'x'\nold.timeout = 5\n",
+            "mcp_servers.old.command = 'x'\n",
+            "mcp_servers = { old = { command = 'x' } }\n",
+        ] {
+            for changed_first in [false, true] {
+                let (_folder, file) = file(&format!("allowed_hosts = ['kept']\r\n{text}"));
+                file.set_plugin("a.b", Some(&plugin("new"))).unwrap();
+                if changed_first {
+                    file.set_plugin("old", Some(&plugin("changed"))).unwrap();
+                    assert_eq!(file.load().unwrap().mcp_servers["old"], plugin("changed"), "{text}");
+                }
+                file.set_plugin("old", None).unwrap();
+                let config = file.load().unwrap();
+                assert_eq!(config.mcp_servers, [("a.b".to_owned(), plugin("new"))].into(), "{text}");
+                assert_eq!(config.allowed_hosts, ["kept"]);
+            }
+        }
+    }
+
+    #[test]
+    fn removing_an_entry_leaves_the_comments_above_it_where_they_are() {
+        let (_folder, file) = file(
+            "# Mine\ndefault_model = 'a/m'\n\n# Models\n[providers.a]\napi = 'openai-responses'\nbase_url = 'http://a'\n\n[fetch] # web\n",
+        );
+        assert!(file.remove_provider("a").unwrap());
+        assert_eq!(fs::read_to_string(file.path()).unwrap(), "# Mine\n\n# Models\n\n[fetch] # web\n");
+    }
+
+    #[test]
+    fn a_provider_that_moves_takes_no_key_with_it() {
+        let (_folder, file) =
+            file("[providers.a]\napi = 'openai-responses'\nbase_url = 'http://a'\napi_key_env = 'K'\n");
+        file.set_provider("a", (CHAT, "http://a/"), None, "m").unwrap();
+        assert_eq!(file.load().unwrap().providers["a"].api_key_env.as_deref(), Some("K"));
+        file.set_provider("a", (CHAT, "http://b"), None, "m").unwrap();
+        assert_eq!(file.load().unwrap().providers["a"].api_key_env, None);
+    }
+
+    #[test]
+    fn a_broken_config_is_not_saved_over() {
+        let (_folder, file) = file("[fetch\n");
+        let error = file.set_provider("a", (CHAT, "http://a"), None, "m").unwrap_err();
+        assert!(format!("{error:#}").contains("line 1"), "{error:#}");
+        assert_eq!(fs::read_to_string(file.path()).unwrap(), "[fetch\n");
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_linked_config_stays_a_link_and_keeps_its_mode() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+
+        let (folder, real) = file("");
+        fs::set_permissions(real.path(), fs::Permissions::from_mode(0o640)).unwrap();
+        let link = ConfigFile::new(folder.path().join("link.toml"));
+        symlink("config.toml", link.path()).unwrap();
+        link.set_provider("a", (CHAT, "http://a"), None, "m").unwrap();
+
+        assert!(link.path().is_symlink());
+        assert_eq!(real.load().unwrap().default_model.as_deref(), Some("a/m"));
+        assert_eq!(fs::metadata(real.path()).unwrap().permissions().mode() & 0o777, 0o640);
+        assert!(link.own_paths().contains(&fs::canonicalize(real.path()).unwrap()));
+    }
 }

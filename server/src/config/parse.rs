@@ -33,9 +33,7 @@ fn check(config: &Config) -> Result<(), (Vec<&str>, String)> {
         provider.check().map_err(|(key, why)| (vec!["providers", name, key], why))?;
     }
     for (name, plugin) in &config.mcp_servers {
-        if plugin.command.is_some() == plugin.url.is_some() {
-            return Err((vec!["mcp_servers", name], format!("the plugin {name} needs either a command or a url")));
-        }
+        crate::mcp::validate(name, plugin).map_err(|why| (vec!["mcp_servers", name], why.to_string()))?;
     }
     Ok(())
 }

@@ -42,7 +42,17 @@ pub fn encode(target: &Target, request: CompletionRequest) -> Result<(Outgoing, 
     };
     match api {
         ProviderApi::OpenaiCompletions => open(api, Chat::new(openai(), model), request),
-        ProviderApi::OpenaiResponses => open(api, Responses::new(openai(), model), request),
+        ProviderApi::OpenaiResponses => {
+            let (mut outgoing, decoder) = open(api, Responses::new(openai(), model), request)?;
+            // The library asks every model for encrypted reasoning, and OpenAI refuses that of one that has none.
+            if target.spec().is_some_and(|spec| !spec.reasoning.supported) {
+                let mut body: Map<String, Value> =
+                    serde_json::from_slice(&outgoing.body).map_err(ProviderError::from)?;
+                body.remove("include");
+                outgoing.body = Value::Object(body).to_string().into_bytes();
+            }
+            Ok((outgoing, decoder))
+        }
         ProviderApi::AnthropicMessages => {
             let wire = Messages {
                 provider: AnthropicConfig::new("").with_base_url(root),

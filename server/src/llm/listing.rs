@@ -5,11 +5,14 @@ use std::time::Duration;
 use ambit_shared::api::ProviderApi;
 use reqwest::Method;
 use rig_core::providers::anthropic::completion::ANTHROPIC_VERSION_LATEST;
+use rig_core::providers::openai::wire::OPENROUTER;
 use serde_json::Value;
 use url::Url;
 
 use super::ModelError;
 use super::endpoint::Endpoint;
+use super::options::Target;
+use crate::config::ModelConfig;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const PAGE_BYTES: usize = 16 << 20;
@@ -64,8 +67,23 @@ impl Endpoint {
             }
         }
         let mut seen = std::collections::HashSet::new();
-        models.retain(|model| seen.insert(model.name.clone()));
+        models.retain(|model| seen.insert(model.name.clone()) && self.can_call_tools(&model.name));
         Ok(models)
+    }
+
+    /// OpenRouter lists its models for anyone, so its listing says nothing of the key.
+    pub async fn check_key(&self) -> Result<(), ModelError> {
+        if self.is_at(OPENROUTER.base_url) {
+            self.send(self.request(Method::GET, &format!("{}/key", self.root))?.timeout(TIMEOUT)).await?;
+        }
+        Ok(())
+    }
+
+    /// A hosted service also lists its models for speech, images and embeddings.
+    fn can_call_tools(&self, model: &str) -> bool {
+        let model = ModelConfig::named(model);
+        let target = Target::new(self, &model);
+        !target.is_official() || target.spec().is_none_or(|spec| spec.tools)
     }
 
     async fn page(&self, url: &Url) -> Result<Value, ModelError> {

@@ -98,6 +98,7 @@ impl Models {
             let providers = self.current();
             providers.all.iter().find(|provider| provider.endpoint.root == endpoint.root)?.endpoint.key.clone()
         });
+        endpoint.check_key().await?;
         let mut names: Vec<_> = endpoint.list().await?.into_iter().map(|model| model.name).collect();
         let first_choice = environment::first_choice(|url| endpoint.is_at(url));
         names.sort_by_key(|name| Some(name.as_str()) != first_choice);

@@ -38,6 +38,10 @@ impl<'a> Target<'a> {
         }
     }
 
+    fn is(&self, service: &Dialect) -> bool {
+        self.dialect.is_some_and(|ours| ours.name == service.name)
+    }
+
     /// The model's entry in the library's catalogue, which is parsed on first use. A server that only speaks
     /// OpenAI's format may run anything under any name, and so has none.
     pub fn spec(&self) -> Option<&'static ModelSpec> {
@@ -53,7 +57,6 @@ impl<'a> Target<'a> {
         let reasoning = self.reasoning(level);
         let wanted = !matches!(reasoning, None | Some(Reasoning::Off));
         let thinks = wanted || (level == Level::Auto && self.spec().is_some_and(|spec| spec.reasoning.supported));
-        let is = |dialect: &Dialect| self.dialect.is_some_and(|ours| ours.name == dialect.name);
         // The library maps a level only for the services that it knows. The others get OpenAI's own field.
         let unmapped = effort(level).map(|effort| effort.as_str()).or((level == Level::Off).then_some("none"));
         let unmapped = unmapped.filter(|_| self.dialect.is_none());
@@ -64,10 +67,10 @@ impl<'a> Target<'a> {
                 if let Some(effort) = unmapped {
                     extra["reasoning_effort"] = effort.into();
                 }
-                if is(&openai::OPENAI) {
+                if self.is(&openai::OPENAI) {
                     extra["prompt_cache_key"] = cache_key.into();
                 }
-                if is(&openai::OPENROUTER) && self.model.id.contains("anthropic/") {
+                if self.is(&openai::OPENROUTER) && self.model.id.contains("anthropic/") {
                     request.options.cache = Some(CacheRetention::Short);
                 }
             }
@@ -83,8 +86,11 @@ impl<'a> Target<'a> {
             }
             ProviderApi::AnthropicMessages => {
                 // With adaptive thinking, the newer models send no text of it unless they are asked to.
-                if wanted && self.spec().is_some_and(|spec| spec.compat.adaptive_thinking) {
-                    extra["thinking"]["display"] = "summarized".into();
+                let unasked = |spec: &ModelSpec| {
+                    level == Level::Auto && (spec.compat.binds_context || !spec.reasoning.can_disable)
+                };
+                if self.spec().is_some_and(|spec| spec.compat.adaptive_thinking && (wanted || unasked(spec))) {
+                    extra["thinking"] = json!({"type": "adaptive", "display": "summarized"});
                 }
             }
             ProviderApi::GoogleGenerativeAi => {

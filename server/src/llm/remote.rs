@@ -158,3 +158,92 @@ impl Remote {
         Some(Usage { input, output, cache_read, cache_write, cost_micros: micros.map(|micros| micros.round() as u64) })
     }
 }
+
+/// The hosted services cannot be reached from a test, so these look at what would be sent to them.
+#[cfg(test)]
+mod tests {
+    use ProviderApi::*;
+    use Reasoning::*;
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::config::ProviderConfig;
+    use crate::llm::{Message, ToolDefinition};
+
+    const ANTHROPIC: (ProviderApi, &str) = (AnthropicMessages, "https://api.anthropic.com/v1");
+    const OPENAI: (ProviderApi, &str) = (OpenaiResponses, "https://api.openai.com/v1");
+    const OPENAI_CHAT: (ProviderApi, &str) = (OpenaiCompletions, "https://api.openai.com/v1");
+    const GEMINI: (ProviderApi, &str) = (GoogleGenerativeAi, "https://generativelanguage.googleapis.com/v1beta");
+    const OPENROUTER: (ProviderApi, &str) = (OpenaiCompletions, "https://openrouter.ai/api/v1");
+    const MISTRAL: (ProviderApi, &str) = (OpenaiCompletions, "https://api.mistral.ai/v1");
+    const LOCAL: (ProviderApi, &str) = (OpenaiCompletions, "http://localhost:8080/v1");
+
+    fn remote((api, base_url): (ProviderApi, &str), model: &str) -> Remote {
+        let config = ProviderConfig::new(api, base_url);
+        Remote::new(Provider::new(Endpoint::new("p", &config).unwrap(), config), ModelConfig::named(model))
+    }
+
+    fn outgoing(remote: &Remote, reasoning: Reasoning) -> Outgoing {
+        let messages = &[Message::User { text: "hi".into(), images: vec![] }];
+        let tools = &[ToolDefinition { name: "t", description: "d", parameters: &json!({"type": "object"}) }];
+        let request = Request { system: "s", messages, tools, reasoning, cache_key: "session" };
+        remote.encode(&remote.target(), &request).unwrap().0
+    }
+
+    #[test]
+    fn each_service_is_asked_for_reasoning_and_caching_in_its_own_way() {
+        let thinking = "/generationConfig/thinkingConfig";
+        for (service, model, level, pointer, expected) in [
+            (ANTHROPIC, "claude-opus-4-7", High, "/thinking", json!({"type": "adaptive", "display": "summarized"})),
+            (ANTHROPIC, "claude-opus-4-7", High, "/output_config/effort", json!("high")),
+            (ANTHROPIC, "claude-sonnet-5-5", Auto, "/thinking/display", json!("summarized")),
+            (ANTHROPIC, "claude-haiku-4-5", Low, "/thinking", json!({"type": "enabled", "budget_tokens": 2048})),
+            (ANTHROPIC, "claude-haiku-4-5", Auto, "/thinking", Value::Null),
+            (ANTHROPIC, "claude-haiku-4-5", Auto, "/max_tokens", json!(64_000)),
+            (OPENAI, "gpt-5.6", Medium, "/reasoning", json!({"effort": "medium", "summary": "auto"})),
+            (OPENAI, "gpt-5.6", Auto, "/include", json!(["reasoning.encrypted_content"])),
+            (OPENAI, "o3", Off, "/reasoning/effort", json!("low")),
+            (OPENAI, "gpt-4.1", High, "/reasoning", Value::Null),
+            (OPENAI, "gpt-4.1", High, "/include", Value::Null),
+            (OPENAI, "gpt-4.1", High, "/store", json!(false)),
+            (OPENAI_CHAT, "gpt-5", Low, "/reasoning_effort", json!("low")),
+            (OPENAI_CHAT, "gpt-5", Auto, "/prompt_cache_key", json!("session")),
+            (GEMINI, "gemini-2.5-flash", Off, thinking, json!({"thinkingBudget": 0})),
+            (GEMINI, "gemini-2.5-pro", Medium, thinking, json!({"thinkingBudget": 8192, "includeThoughts": true})),
+            (
+                GEMINI,
+                "gemini-3-pro-preview",
+                Medium,
+                thinking,
+                json!({"thinkingLevel": "high", "includeThoughts": true}),
+            ),
+            (GEMINI, "gemini-2.0-flash", High, thinking, Value::Null),
+            (OPENROUTER, "anthropic/claude-sonnet-5.5", Auto, "/cache_control", json!({"type": "ephemeral"})),
+            (OPENROUTER, "anthropic/claude-sonnet-5.5", Low, "/reasoning/effort", json!("low")),
+            (LOCAL, "gpt-4.1", High, "/reasoning_effort", json!("high")),
+            (LOCAL, "qwen3", Auto, "/reasoning_effort", Value::Null),
+        ] {
+            let body: Value = serde_json::from_slice(&outgoing(&remote(service, model), level).body).unwrap();
+            assert_eq!(body.pointer(pointer).unwrap_or(&Value::Null), &expected, "{model} {level:?} {body}");
+        }
+    }
+
+    #[test]
+    fn each_service_is_asked_at_its_own_route_with_no_key_in_the_url() {
+        for (service, route) in [
+            (ANTHROPIC, "/messages"),
+            (OPENAI, "/responses"),
+            (GEMINI, "/models/m:streamGenerateContent?alt=sse"),
+            (MISTRAL, "/chat/completions"),
+        ] {
+            assert_eq!(outgoing(&remote(service, "m"), High).url, format!("{}{route}", service.1));
+        }
+    }
+
+    #[test]
+    fn the_catalogue_describes_a_hosted_model_and_not_a_local_one_of_the_same_name() {
+        assert_eq!(remote(OPENAI, "gpt-4o").context_window(), Some(128_000));
+        assert!(!remote(OPENAI, "o3-mini").takes_images());
+        assert_eq!(remote(LOCAL, "gpt-4o").context_window(), None);
+    }
+}
