@@ -7,6 +7,7 @@ pub mod location;
 pub mod notify;
 pub mod storage;
 pub mod time;
+pub mod visibility;
 
 use std::fmt::Write as _;
 

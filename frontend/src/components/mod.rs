@@ -2,6 +2,9 @@
 
 mod dialog;
 mod flow;
+mod panel;
+pub mod project;
+pub mod settings;
 
 pub use dialog::{Dialog, Toast};
 pub use flow::{each, swap, when};

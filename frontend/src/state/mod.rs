@@ -8,6 +8,7 @@ mod catalog;
 mod chat;
 mod connection;
 mod draft;
+mod highlight;
 mod label;
 mod presets;
 mod route;

@@ -1,4 +1,4 @@
-//! The buttons and disclosures that the other views are made of.
+//! The small parts that the other views are made of.
 
 use std::time::Duration;
 
@@ -68,7 +68,32 @@ fn erased_fold(open: bool, summary: AnyView, body: Box<dyn Fn() -> AnyView + Sen
     .into_any()
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tone {
+    Plain,
+    Success,
+    Warning,
+    Danger,
+}
+
+impl Tone {
+    fn on(self, class: &str) -> String {
+        [class, ["", " success", " warning", " danger"][self as usize]].concat()
+    }
+}
+
+/// Something that the reader must not miss, with what can be done about it.
+pub fn callout(tone: Tone, icon: Icon, words: AnyView, action: Option<AnyView>) -> AnyView {
+    view! { <div class=tone.on("callout")>{icon.view()}<div class="callout-text">{words}</div>{action}</div> }
+        .into_any()
+}
+
+/// A word or two of state.
+pub fn tag(tone: Tone, words: &str) -> AnyView {
+    view! { <span class=tone.on("tag")>{words.to_owned()}</span> }.into_any()
+}
+
 /// A count with its noun, such as "1 file" or "2 files".
-pub(super) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -7,7 +7,7 @@ use super::controls::action_button;
 use super::preset::tool_set;
 use super::reply::reply;
 use super::tool_call::tool_result;
-use super::{Action, CopyButton, Hooks, Icon, Markdown, fold};
+use super::{Action, CopyButton, Hooks, Icon, Markdown, Tone, callout, fold};
 use crate::event::{Decided, Decision, Entry, Event, Granted, ImageRef, Undone, UserMessage};
 
 #[component]
@@ -33,12 +33,6 @@ pub fn EntryView(entry: Entry) -> impl IntoView {
 /// A quiet line about the session.
 fn note(icon: Icon, words: AnyView) -> AnyView {
     view! { <div class="note">{icon.view()}<div>{words}</div></div> }.into_any()
-}
-
-/// Something that the reader must not miss, with what can be done about it.
-pub(super) fn callout(tone: &str, icon: Icon, words: AnyView, action: AnyView) -> AnyView {
-    let class = format!("callout {tone}");
-    view! { <div class=class>{icon.view()}<div class="callout-text">{words}</div>{action}</div> }.into_any()
 }
 
 pub(super) fn images(images: &[ImageRef]) -> AnyView {
@@ -71,7 +65,7 @@ fn grant(granted: &Granted) -> AnyView {
         let words = format!(
             "This session lacks the plugins that were not ready: {names}. A new one will have them once they are."
         );
-        callout("warning", Icon::Plug, words.into_any(), ().into_any())
+        callout(Tone::Warning, Icon::Plug, words.into_any(), None)
     });
     view! { {note(Icon::Shield, view! { {opening}{tool_set(&granted.active)} }.into_any())}{missing} }.into_any()
 }
@@ -91,7 +85,7 @@ fn undo(Undone { restored, conflicts, .. }: &Undone) -> AnyView {
         (!restored.is_empty()).then(|| note(Icon::Undo, format!("Restored {}.", restored.join(", ")).into_any()));
     let conflicts = (!conflicts.is_empty()).then(|| {
         let words = format!("Not undone, because of a later edit: {}.", conflicts.join(", "));
-        callout("warning", Icon::Alert, words.into_any(), ().into_any())
+        callout(Tone::Warning, Icon::Alert, words.into_any(), None)
     });
     view! { {restored}{conflicts} }.into_any()
 }

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 pub enum Icon {
     Alert,
     ArrowDown,
+    ArrowLeft,
     ArrowUp,
     Ban,
     Bell,
@@ -60,6 +61,7 @@ impl Icon {
         match self {
             Self::Alert => "M12 3.5 2.5 20h19zM12 10v4m0 3v.1",
             Self::ArrowDown => "M12 5v14m-6-6 6 6 6-6",
+            Self::ArrowLeft => "M19 12H5m6-6-6 6 6 6",
             Self::ArrowUp => "M12 19V5m-6 6 6-6 6 6",
             Self::Ban => "M3 12a9 9 0 1 0 18 0 9 9 0 1 0-18 0m2.7-6.3 12.6 12.6",
             Self::Bell => "M4 17h16l-2-3V9A6 6 0 0 0 6 9v5zm6 4h4",

@@ -15,7 +15,7 @@ mod reply;
 mod tool_call;
 
 pub use code::{CodeText, TokenClass};
-pub use controls::{CopyButton, fold};
+pub use controls::{CopyButton, Tone, callout, counted, fold, tag};
 pub use diff::{Diff, DiffStat};
 pub use entry::EntryView;
 pub use hooks::{Action, Hooks, Runs};

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
-use super::entry::callout;
 use super::preset::tool_set;
-use super::tool_call::{command_marks, tag};
-use super::{DiffStat, Hooks, Icon, fold};
+use super::tool_call::command_marks;
+use super::{DiffStat, Hooks, Icon, Tone, callout, fold, tag};
 use crate::api::{HostAccess, Sandbox};
 use crate::receipt::Receipt;
 
@@ -53,8 +52,8 @@ pub fn ReceiptView(receipt: Receipt) -> impl IntoView {
 #[component]
 pub fn SandboxView(sandbox: Sandbox) -> impl IntoView {
     let (tone, icon, title) = match sandbox.available {
-        true => ("plain", Icon::Shield, "Shell commands run in a sandbox"),
-        false => ("warning", Icon::Alert, "There is no sandbox for shell commands"),
+        true => (Tone::Plain, Icon::Shield, "Shell commands run in a sandbox"),
+        false => (Tone::Warning, Icon::Alert, "There is no sandbox for shell commands"),
     };
     let outside = match sandbox.host_access {
         HostAccess::Ask => "A command outside the sandbox asks first.",
@@ -62,7 +61,7 @@ pub fn SandboxView(sandbox: Sandbox) -> impl IntoView {
         HostAccess::Deny => "The config forbids commands outside the sandbox.",
     };
     let words = view! { <strong>{title}</strong><p>{sandbox.detail}</p><p>{outside}</p> };
-    callout(tone, icon, words.into_any(), ().into_any())
+    callout(tone, icon, words.into_any(), None)
 }
 
 fn section(title: &'static str, count: usize, receipt: &Arc<Receipt>, row: Row) -> AnyView {
@@ -78,11 +77,11 @@ fn section(title: &'static str, count: usize, receipt: &Arc<Receipt>, row: Row) 
 }
 
 fn subject(text: &str) -> AnyView {
-    tag("subject", text.to_owned())
+    view! { <span class="subject">{text.to_owned()}</span> }.into_any()
 }
 
 fn time(at: u64) -> Option<AnyView> {
-    Hooks::current().time.map(|words| tag("receipt-time", words(at)))
+    Hooks::current().time.map(|words| view! { <span class="receipt-time">{words(at)}</span> }.into_any())
 }
 
 fn switch(receipt: &Receipt, index: usize) -> AnyView {
@@ -92,7 +91,7 @@ fn switch(receipt: &Receipt, index: usize) -> AnyView {
 
 fn file(receipt: &Receipt, index: usize) -> AnyView {
     let file = &receipt.files_changed[index];
-    let undone = file.undone.then(|| tag("tag", "undone".to_owned()));
+    let undone = file.undone.then(|| tag(Tone::Plain, "undone"));
     view! { {subject(&file.path)}{undone}<DiffStat added=file.added removed=file.removed /> }.into_any()
 }
 
@@ -103,10 +102,9 @@ fn command(receipt: &Receipt, index: usize) -> AnyView {
 
 fn decision(receipt: &Receipt, index: usize) -> AnyView {
     let ruling = &receipt.decisions[index];
-    let (class, verdict) =
-        if ruling.allowed { ("tag verdict success", "Allowed") } else { ("tag verdict danger", "Refused") };
+    let (tone, verdict) = if ruling.allowed { (Tone::Success, "Allowed") } else { (Tone::Danger, "Refused") };
     view! {
-        {tag(class, verdict.to_owned())}
+        {tag(tone, verdict)}
         <div>
             {subject(format!("{} {}", ruling.tool, ruling.subject).trim())}
             <p>{ruling.rule.clone()}</p>

@@ -3,8 +3,7 @@
 use leptos::prelude::*;
 
 use super::controls::action_button;
-use super::entry::callout;
-use super::{Action, CopyButton, Icon, Markdown, MarkdownStream, fold};
+use super::{Action, CopyButton, Icon, Markdown, MarkdownStream, Tone, callout, fold};
 use crate::event::{AssistantMessage, Entry, Event, Halt, HaltCause};
 
 pub(super) fn reply(seq: u32, message: &AssistantMessage) -> AnyView {
@@ -78,15 +77,15 @@ fn ending(seq: u32, message: &AssistantMessage) -> AnyView {
 }
 
 fn halted(seq: u32, halt: &Halt) -> AnyView {
-    let (class, icon, label) = match halt.cause {
-        HaltCause::Stopped => ("plain", Icon::Stop, "Continue"),
-        HaltCause::Interrupted => ("warning", Icon::Alert, "Continue"),
-        HaltCause::Failed => ("danger", Icon::Alert, "Retry"),
+    let (tone, icon, label) = match halt.cause {
+        HaltCause::Stopped => (Tone::Plain, Icon::Stop, "Continue"),
+        HaltCause::Interrupted => (Tone::Warning, Icon::Alert, "Continue"),
+        HaltCause::Failed => (Tone::Danger, Icon::Alert, "Retry"),
     };
     callout(
-        class,
+        tone,
         icon,
         halt.message.clone().into_any(),
-        action_button("small", Icon::Retry, label, Action::Retry { seq }),
+        Some(action_button("small", Icon::Retry, label, Action::Retry { seq })),
     )
 }

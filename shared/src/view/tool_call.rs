@@ -3,8 +3,8 @@
 use leptos::prelude::*;
 
 use super::controls::action_button;
-use super::entry::{callout, images};
-use super::{Action, Diff, DiffStat, Icon, fold};
+use super::entry::images;
+use super::{Action, Diff, DiffStat, Icon, Tone, callout, fold, tag};
 use crate::event::{Access, Effect, FileChange, Outcome, ToolResult};
 use crate::tool;
 
@@ -18,7 +18,7 @@ pub(super) fn tool_result(result: ToolResult) -> AnyView {
     let moved_aside = result.effects.iter().filter_map(|effect| {
         let Effect::MovedAside { path, to } = effect else { return None };
         let words = format!("The command made {path}, which is a protected path. It was moved to {to}.");
-        Some(callout("warning", Icon::Shield, words.into_any(), ().into_any()))
+        Some(callout(Tone::Warning, Icon::Shield, words.into_any(), None))
     });
     let moved_aside = moved_aside.collect_view();
     let summary = view! { {headline(&result.name, &result.subject)}{marks(&result)} }.into_any();
@@ -71,10 +71,6 @@ fn changed_files(result: &ToolResult) -> impl Iterator<Item = &FileChange> {
     })
 }
 
-pub(super) fn tag(class: &'static str, words: String) -> AnyView {
-    view! { <span class=class>{words}</span> }.into_any()
-}
-
 /// What is unusual about a command: more access than the sandbox's, or an exit code other than 0.
 pub(super) fn command_marks(access: Access, exit_code: Option<i32>) -> Vec<AnyView> {
     let access = match access {
@@ -82,8 +78,8 @@ pub(super) fn command_marks(access: Access, exit_code: Option<i32>) -> Vec<AnyVi
         Access::Network => Some("network"),
         Access::Host => Some("no sandbox"),
     };
-    let exit = exit_code.filter(|&code| code != 0).map(|code| tag("tag danger", format!("exit {code}")));
-    access.map(|words| tag("tag warning", words.to_owned())).into_iter().chain(exit).collect()
+    let exit = exit_code.filter(|&code| code != 0).map(|code| tag(Tone::Danger, &format!("exit {code}")));
+    access.map(|words| tag(Tone::Warning, words)).into_iter().chain(exit).collect()
 }
 
 fn marks(result: &ToolResult) -> Vec<AnyView> {
@@ -102,8 +98,8 @@ fn marks(result: &ToolResult) -> Vec<AnyView> {
         }
     }
     match result.outcome {
-        Outcome::Failed if !failure_shown => marks.push(tag("tag danger", "failed".to_owned())),
-        Outcome::Cancelled => marks.push(tag("tag", "stopped".to_owned())),
+        Outcome::Failed if !failure_shown => marks.push(tag(Tone::Danger, "failed")),
+        Outcome::Cancelled => marks.push(tag(Tone::Plain, "stopped")),
         _ => {}
     }
     marks
@@ -127,5 +123,5 @@ fn refusal(ToolResult { name, subject, outcome, text, .. }: ToolResult) -> AnyVi
     };
     let offer = (outcome == Outcome::NotAllowed)
         .then(|| action_button("small", Icon::Branch, "Continue with more tools", Action::MoreTools { tool: name }));
-    callout("refusal", Icon::Ban, words.into_any(), offer.into_any())
+    callout(Tone::Danger, Icon::Ban, words.into_any(), offer)
 }

@@ -1,0 +1,184 @@
+//! The plugins with their state, and adding one: paste, see the exact command, confirm.
+
+use ambit_shared::api::{PluginInfo, PluginState, ToolInfo, ToolList};
+use ambit_shared::view::{Icon, Tone, callout, counted, fold, tag};
+use leptos::prelude::*;
+
+use super::pasted::{self, Pasted};
+use super::{card, is_locked, unless_locked};
+use crate::browser::{dom, location};
+use crate::client::{Failure, json};
+use crate::components::panel::{button, field, hint, problem_in};
+use crate::components::{each, when};
+use crate::state::App;
+
+const EXAMPLE: &str = r#"{
+  "mcpServers": {
+    "notes": { "command": "npx", "args": ["-y", "notes-mcp"] }
+  }
+}"#;
+
+pub(super) fn plugins() -> AnyView {
+    let app = App::get();
+    let listed = move || app.catalog.tools.read().as_ref().map(with_their_tools).unwrap_or_default();
+    let key = |(info, tools): &(PluginInfo, Vec<ToolInfo>)| {
+        format!("{} {} {} {} {}", info.name, info.target, info.state as u8, info.notices.concat(), tools.len())
+    };
+    view! {
+        {hint("Plugins are MCP servers. A new session gets their tools under Full, or under a custom preset that names them.")}
+        {each(listed, key, plugin)}
+        {unless_locked("plugins", adder)}
+    }
+    .into_any()
+}
+
+fn with_their_tools(list: &ToolList) -> Vec<(PluginInfo, Vec<ToolInfo>)> {
+    let tools = |name| list.tools.iter().filter(|tool| tool.plugin.as_ref() == Some(name)).cloned().collect();
+    list.plugins.iter().map(|info| (info.clone(), tools(&info.name))).collect()
+}
+
+async fn change(app: &'static App, method: &str, name: &str, rest: &str, body: Option<String>) -> Result<(), Failure> {
+    app.client.text(method, &["plugins/", &location::encode(name), rest].concat(), body).await?;
+    app.refresh_catalog();
+    Ok(())
+}
+
+fn plugin((info, tools): (PluginInfo, Vec<ToolInfo>)) -> AnyView {
+    let (app, name) = (App::get(), info.name.clone());
+    let (tone, state) = match info.state {
+        PluginState::Starting => (Tone::Plain, "Starting…"),
+        PluginState::Ready => (Tone::Success, "Ready"),
+        PluginState::Failed => (Tone::Danger, "Failed"),
+    };
+    let controls = when(move || !is_locked(app), move || controls(name.clone()));
+    let tone_of_notices = if info.state == PluginState::Failed { Tone::Danger } else { Tone::Warning };
+    let notices = info.notices.into_iter().map(|notice| callout(tone_of_notices, Icon::Alert, notice.into_any(), None));
+    let tools = (!tools.is_empty()).then(|| {
+        let summary = counted(tools.len(), "tool").into_any();
+        fold(false, summary, move || {
+            view! { <ul class="panel-tools">{tools.iter().map(tool).collect_view()}</ul> }.into_any()
+        })
+    });
+    card(info.name, vec![tag(tone, state), controls], info.target, notices.chain(tools).collect())
+}
+
+/// Removing takes two presses, since the plugin's settings and keys go with it.
+fn controls(name: String) -> AnyView {
+    let (app, name, asking) = (App::get(), StoredValue::new(name), RwSignal::new(false));
+    let send = move |method, rest| {
+        let name = name.get_value();
+        app.attempt(async move { change(app, method, &name, rest, None).await });
+    };
+    let remove = move |_| if asking.get_untracked() { send("DELETE", "") } else { asking.set(true) };
+    view! {
+        <div class="panel-buttons">
+            {button("small quiet", Some(Icon::Retry), "Restart", move || send("POST", "/restart"))}
+            <button type="button" class="small quiet" class:danger=move || asking.get() on:click=remove on:blur=move |_| _ = asking.try_set(false)>
+                {Icon::Trash.view()}
+                {move || if asking.get() { "Really remove" } else { "Remove" }}
+            </button>
+        </div>
+    }
+    .into_any()
+}
+
+fn tool(tool: &ToolInfo) -> AnyView {
+    view! {
+        <li>
+            <span class="subject">{tool.name.clone()}</span>
+            " "
+            {tool.read_only_hint.then(|| tag(Tone::Plain, "claims to be read-only"))}
+            <p class="muted">{tool.description.clone()}</p>
+        </li>
+    }
+    .into_any()
+}
+
+#[derive(Clone, Copy, Default)]
+struct Adder {
+    text: RwSignal<String>,
+    /// What the user is being asked to confirm.
+    pending: RwSignal<Vec<Pasted>>,
+    error: RwSignal<Option<String>>,
+}
+
+impl Adder {
+    fn review(self) {
+        let read = pasted::read(&self.text.read_untracked());
+        self.error.set(read.as_ref().err().cloned());
+        self.pending.set(read.unwrap_or_default());
+        dom::focus("plugin-review");
+    }
+
+    /// After a failure the pasted text stays, so that it can be mended.
+    fn confirm(self, app: &'static App) {
+        let pending = std::mem::take(&mut *self.pending.write());
+        dom::focus("plugin-text");
+        app.attempt(async move {
+            for Pasted { name, definition, .. } in pending {
+                if let Err(failure) = change(app, "PUT", &name, "", json(&definition)).await {
+                    self.error.try_set(Some(format!("“{name}” was not added: {}", failure.message)));
+                    return Ok(());
+                }
+            }
+            self.text.try_set(String::new());
+            Ok(())
+        });
+    }
+}
+
+fn adder() -> AnyView {
+    let (app, adder) = (App::get(), Adder::default());
+    let paste = move || {
+        let area = view! {
+            <textarea
+                id="plugin-text"
+                rows="6"
+                spellcheck="false"
+                autocapitalize="off"
+                placeholder=EXAMPLE
+                prop:value=move || adder.text.get()
+                on:input=move |event| adder.text.set(event_target_value(&event))
+            />
+        };
+        view! {
+            {field("Add plugins: paste their mcpServers block", area.into_any())}
+            {problem_in(adder.error)}
+            <div class="panel-buttons">{button("primary", None, "Review", move || adder.review())}</div>
+        }
+        .into_any()
+    };
+    let review = move || {
+        let warning = "A plugin runs with all your rights, outside the sandbox. Add only those that you trust.";
+        let back = move || {
+            adder.pending.set(Vec::new());
+            dom::focus("plugin-text");
+        };
+        view! {
+            <div id="plugin-review" class="panel-form" tabindex="-1">
+                {adder.pending.get().into_iter().map(|pasted| proposal(app, pasted)).collect_view()}
+                {callout(Tone::Warning, Icon::Alert, warning.into_any(), None)}
+            </div>
+            <div class="panel-buttons">
+                {button("", None, "Back", back)}
+                {button("primary", None, "Add and start", move || adder.confirm(app))}
+            </div>
+        }
+        .into_any()
+    };
+    let is_pasting = move || adder.pending.read().is_empty();
+    view! { <div class="panel-form">{when(is_pasting, paste)}{when(move || !is_pasting(), review)}</div> }.into_any()
+}
+
+fn proposal(app: &App, pasted: Pasted) -> AnyView {
+    let verb =
+        if pasted.definition.command.is_some() { " will run this command" } else { " will connect to this address" };
+    let replaces =
+        app.catalog.tools.read().iter().flat_map(|list| &list.plugins).any(|known| known.name == pasted.name);
+    view! {
+        <p><strong>{pasted.name.clone()}</strong>{verb}{replaces.then_some(", in place of the plugin of that name")}":"</p>
+        <pre class="output" tabindex="0">{pasted.exactly()}</pre>
+        {(!pasted.ignored.is_empty()).then(|| hint(format!("Ambit ignores these settings: {}.", pasted.ignored.join(", "))))}
+    }
+    .into_any()
+}
