@@ -35,7 +35,8 @@ impl Environment {
             Reach::Network => &[BASIC, TOOLCHAINS, PROXIES, CERTIFICATES],
             Reach::Machine => &[BASIC, TOOLCHAINS, PROXIES, CERTIFICATES, DESKTOP],
         };
-        let names = lists.iter().flat_map(|list| list.split_whitespace()).chain(also.iter().map(String::as_str));
+        let also = also.iter().map(String::as_str).filter(|name| *name != "AMBIT_TOKEN");
+        let names = lists.iter().flat_map(|list| list.split_whitespace()).chain(also);
         let mut inherited = Self(names.filter_map(|name| Some((name.to_owned(), env::var_os(name)?))).collect());
         // A relative entry would find programs in whichever project the child runs in.
         let path = env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());

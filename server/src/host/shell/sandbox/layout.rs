@@ -47,6 +47,25 @@ impl Layout {
         matches!(self.nearest(path), Some(Mount::Writable(source)) if path.starts_with(source))
     }
 
+    /// The mounts at `path` and below it.
+    pub fn within<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = (&'a PathBuf, &'a Mount)> {
+        self.mounts.range(path.to_owned()..).take_while(move |(at, _)| at.starts_with(path))
+    }
+
+    /// Removes those mounts at `path` and below it that are `unwanted`.
+    pub fn clear(&mut self, path: &Path, unwanted: impl Fn(&Mount) -> bool) {
+        let places: Vec<_> = self.within(path).filter(|(_, mount)| unwanted(mount)).map(|(at, _)| at.clone()).collect();
+        for at in places {
+            self.mounts.remove(&at);
+        }
+    }
+
+    /// Makes all of `path` read-only.
+    pub fn freeze(&mut self, path: &Path) {
+        self.clear(path, |mount| matches!(mount, Mount::Writable(_)));
+        self.mounts.insert(path.to_owned(), Mount::ReadOnly(path.to_owned()));
+    }
+
     fn nearest(&self, path: &Path) -> Option<&Mount> {
         path.ancestors().find_map(|folder| self.mounts.get(folder))
     }

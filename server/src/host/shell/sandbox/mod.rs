@@ -3,6 +3,7 @@
 
 mod bubblewrap;
 mod layout;
+mod listings;
 mod plan;
 mod repository;
 mod seccomp;

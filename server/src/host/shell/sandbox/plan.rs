@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 use tokio_util::sync::CancellationToken;
 
 use super::layout::{Layout, Mount, Mounts, PRIVATE};
+use super::listings::Listings;
 use super::repository::Repository;
 use super::survey::{Finding, Survey, Surveyor};
 use super::toolchains::Toolchains;
@@ -37,6 +39,7 @@ pub struct Site {
     /// Stands in for a secret file. With /dev/null there, git would refuse to diff the tree.
     empty: PathBuf,
     system_secrets: Vec<PathBuf>,
+    listings: Arc<Listings>,
 }
 
 pub struct Plan {
@@ -55,7 +58,7 @@ impl Site {
         let home =
             std::env::home_dir().and_then(|home| home.canonicalize().ok()).filter(|home| home.parent().is_some());
         let home = home.unwrap_or_else(|| "/home/nobody".into());
-        Ok(Self { config, home, store, empty, system_secrets: system::secrets() })
+        Ok(Self { config, home, store, empty, system_secrets: system::secrets(), listings: Arc::default() })
     }
 
     /// The system and an empty home: a sandbox with no project in it.
@@ -91,8 +94,9 @@ impl Site {
             Rights::Read | Rights::Write => Some(planner.show_folder(rights)?),
         };
         planner.show_home(cache.as_deref());
-        let own = folder.rules().own().iter().chain(&self.system_secrets);
-        for secret in own.filter_map(|path| path.canonicalize().ok()) {
+        let credentials = Toolchains { home: &self.home, environment: &planner.layout.environment }.credentials();
+        let secrets = folder.rules().own().iter().chain(&self.system_secrets).chain(&credentials);
+        for secret in secrets.filter_map(|path| path.canonicalize().ok()) {
             planner.hide(&secret);
         }
         ensure!(
@@ -144,9 +148,24 @@ impl Planner<'_> {
             let in_folder = [path, &real].iter().any(|path| path.starts_with(self.folder.root()));
             if !in_folder && !self.layout.shows(path) {
                 self.layout.mounts.insert(path.clone(), Mount::ReadOnly(real));
-                if !is_known && path.is_dir() {
+                if is_known {
+                    self.hide_at_top(path);
+                } else if path.is_dir() {
                     self.cover(&self.surveyor(path).survey(path, Some(self.folder.root()), self.cancel).findings);
                 }
+            }
+        }
+    }
+
+    /// A toolchain is too large to survey for each command, and below its top the rules would match only its
+    /// certificates and test data.
+    fn hide_at_top(&mut self, toolchain: &Path) {
+        for entry in fs::read_dir(toolchain).into_iter().flatten().flatten() {
+            let Ok(kind) = entry.file_type() else { continue };
+            if !kind.is_symlink()
+                && self.folder.rules().is_secret_entry(toolchain, entry.file_name().as_ref(), kind.is_dir())
+            {
+                self.hide(&entry.path());
             }
         }
     }
@@ -164,7 +183,7 @@ impl Planner<'_> {
         for (at, mount) in mounts {
             let fits = !at.starts_with(root) || (home.starts_with(root) && is_canonical(&at));
             // Nothing may be mounted in a cache that commands write to, where a link could await the mount.
-            let encloses = self.layout.mounts.keys().any(|other| other != &at && other.starts_with(&at));
+            let encloses = self.layout.within(&at).any(|(other, _)| *other != at);
             let has_place = at.exists() || !self.layout.shows(&at);
             if fits && has_place && at != root && !(encloses && matches!(mount, Mount::Writable(_))) {
                 self.layout.mounts.insert(at, mount);
@@ -230,7 +249,7 @@ impl Planner<'_> {
             if finding.hidden {
                 self.hide(path);
             } else if self.layout.writes(path) {
-                self.layout.mounts.insert(path.clone(), Mount::ReadOnly(path.clone()));
+                self.layout.freeze(path);
             }
         }
     }
@@ -249,7 +268,7 @@ impl Planner<'_> {
             return;
         }
         let mount = if path.is_dir() {
-            self.layout.mounts.retain(|at, _| !at.starts_with(path));
+            self.layout.clear(path, |_| true);
             // Tools keep their logs and locks in the home folder's dotfiles, and fail if they cannot.
             if path.parent() == Some(&self.site.home) { Mount::Scratch } else { Mount::Sealed }
         } else {
@@ -260,6 +279,11 @@ impl Planner<'_> {
     }
 
     fn surveyor(&self, root: &Path) -> Surveyor {
-        Surveyor { root: root.to_owned(), rules: self.folder.rules().clone(), home: self.site.home.clone() }
+        Surveyor {
+            root: root.to_owned(),
+            rules: self.folder.rules().clone(),
+            home: self.site.home.clone(),
+            listings: self.site.listings.clone(),
+        }
     }
 }

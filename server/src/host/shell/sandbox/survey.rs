@@ -1,14 +1,18 @@
 //! Walks a whole tree, whatever git ignores, for the paths that the rules single out.
 
+use std::ffi::OsStr;
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use parking_lot::Mutex;
 use rayon::Scope;
 use tokio_util::sync::CancellationToken;
 
+use super::listings::{self, Listings, Notable, Tree, Version};
 use crate::policy::PathRules;
 
 /// A folder with a longer path is not entered, so that every path found stays one that the system will take.
@@ -36,6 +40,7 @@ pub struct Surveyor {
     pub root: PathBuf,
     pub rules: Arc<PathRules>,
     pub home: PathBuf,
+    pub listings: Arc<Listings>,
 }
 
 pub struct Survey {
@@ -46,17 +51,58 @@ pub struct Survey {
 impl Surveyor {
     /// Covers `start` but for the folder `except`. Once `cancel` fires the result is incomplete.
     pub fn survey(self, start: &Path, except: Option<&Path>, cancel: &CancellationToken) -> Survey {
-        let walk = Walk { surveyor: &self, except, cancel, findings: Mutex::default() };
+        let key = [self.root.clone(), start.to_owned()];
+        let earlier = self.listings.take(&key);
+        let walk = Walk {
+            surveyor: &self,
+            except,
+            cancel,
+            started: SystemTime::now(),
+            device: listings::reliable_device(start),
+            tree: Mutex::new(Tree::with_capacity(earlier.len())),
+            earlier,
+            findings: Mutex::default(),
+        };
         rayon::in_place_scope(|scope| walk.folder(start, false, scope));
+        self.listings.keep(key, walk.tree.into_inner());
         let mut findings = walk.findings.into_inner();
         findings.sort_by(|a, b| a.path.cmp(&b.path));
         Survey { surveyor: self, findings }
     }
 
+    fn read(&self, folder: &Path) -> io::Result<Arc<[Notable]>> {
+        let mut relative = self.relative(folder).to_owned();
+        let is_near_top = relative.iter().count() < LINK_DEPTH;
+        let mut notable = Vec::new();
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            let (name, kind) = (entry.file_name(), entry.file_type()?);
+            relative.push(&name);
+            let (secret, protected) =
+                if self.is_setting(folder, &name) { (true, true) } else { self.judge(&relative, !kind.is_file()) };
+            relative.pop();
+            if secret || protected || kind.is_dir() || (kind.is_symlink() && (is_near_top || is_dotted(&name))) {
+                notable.push(Notable { name, kind, secret, protected });
+            }
+        }
+        Ok(notable.into())
+    }
+
+    fn relative<'a>(&self, path: &'a Path) -> &'a Path {
+        path.strip_prefix(&self.root).unwrap_or(path)
+    }
+
+    /// The home folder's dotfiles are every program's credentials and start-up code: too many to list.
+    fn is_setting(&self, folder: &Path, name: &OsStr) -> bool {
+        is_dotted(name) && folder == self.home
+    }
+
     /// Whether the path is secret, and whether it is protected.
     fn judge(&self, relative: &Path, is_dir: bool) -> (bool, bool) {
         let Self { root, rules, .. } = self;
-        (rules.is_secret_entry(root, relative, is_dir), rules.is_protected_entry(root, relative, is_dir))
+        // A project's `bin` is often on PATH, where the server's next start would take this for the real one.
+        let is_impostor = relative.as_os_str().as_encoded_bytes().ends_with(b"bin/bwrap");
+        (rules.is_secret_entry(root, relative, is_dir), is_impostor || rules.is_protected_entry(root, relative, is_dir))
     }
 
     fn is_anchored(&self, relative: &Path, is_dir: bool) -> bool {
@@ -65,10 +111,19 @@ impl Surveyor {
     }
 }
 
+fn is_dotted(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
 struct Walk<'a> {
     surveyor: &'a Surveyor,
     except: Option<&'a Path>,
     cancel: &'a CancellationToken,
+    started: SystemTime,
+    /// Listings are remembered only on this one.
+    device: Option<u64>,
+    earlier: Tree,
+    tree: Mutex<Tree>,
     findings: Mutex<Vec<Finding>>,
 }
 
@@ -84,35 +139,43 @@ impl Walk<'_> {
         }
     }
 
-    fn entries<'s>(&'s self, folder: &Path, frozen: bool, scope: &Scope<'s>) -> std::io::Result<()> {
+    fn entries<'s>(&'s self, folder: &Path, frozen: bool, scope: &Scope<'s>) -> io::Result<()> {
         if folder.as_os_str().len() > PATH_BYTES {
             return Err(ErrorKind::InvalidFilename.into());
         }
-        let in_home = folder == self.surveyor.home;
-        let mut relative = folder.strip_prefix(&self.surveyor.root).unwrap_or(folder).to_owned();
-        for entry in fs::read_dir(folder)? {
-            let entry = entry?;
-            let (name, kind) = (entry.file_name(), entry.file_type()?);
-            let is_dotted = name.as_encoded_bytes().starts_with(b".");
-            relative.push(name);
-            let (is_link, is_dir) = (kind.is_symlink(), kind.is_dir());
-            // The home folder's dotfiles are every program's credentials and start-up code: too many to list.
-            let is_setting = in_home && is_dotted;
-            let (secret, protected) =
-                if is_setting { (true, true) } else { self.surveyor.judge(&relative, !kind.is_file()) };
+        for &Notable { ref name, kind, secret, protected } in self.listing(folder)?.iter() {
+            let path = folder.join(name);
             if secret || (protected && !frozen) {
-                let anchored = is_setting || self.surveyor.is_anchored(&relative, !kind.is_file());
-                self.found(entry.path(), is_link, (secret, !frozen && (protected || is_dir)), anchored);
-            } else if is_link && !frozen && (is_dotted || relative.iter().count() <= LINK_DEPTH) {
-                self.look_through(&entry.path(), &relative);
+                let anchored = self.surveyor.is_setting(folder, name)
+                    || self.surveyor.is_anchored(self.surveyor.relative(&path), !kind.is_file());
+                self.found(
+                    path.clone(),
+                    kind.is_symlink(),
+                    (secret, !frozen && (protected || kind.is_dir())),
+                    anchored,
+                );
+            } else if kind.is_symlink() && !frozen {
+                self.look_through(&path, self.surveyor.relative(&path));
             }
-            if is_dir && !secret {
-                let path = entry.path();
+            if kind.is_dir() && !secret {
                 scope.spawn(move |scope| self.folder(&path, frozen || protected, scope));
             }
-            relative.pop();
         }
         Ok(())
+    }
+
+    /// The version is taken before the folder is read, so a change made during the reading is seen next time.
+    fn listing(&self, folder: &Path) -> io::Result<Arc<[Notable]>> {
+        let metadata = fs::symlink_metadata(folder)?;
+        let version = Version::of(&metadata, self.started).filter(|_| Some(metadata.dev()) == self.device);
+        let listing = match self.earlier.get(folder.as_os_str()) {
+            Some((then, listing)) if Some(*then) == version => listing.clone(),
+            _ => self.surveyor.read(folder)?,
+        };
+        if let Some(version) = version {
+            self.tree.lock().insert(folder.into(), (version, listing.clone()));
+        }
+        Ok(listing)
     }
 
     /// A link named `.cargo` gives a harmless `x/config.toml` a name that a rule covers.

@@ -11,8 +11,7 @@ use super::layout::{Mount, Mounts};
 const SHOWN: &str = "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /nix/store /gnu/store /run/current-system \
     /home/linuxbrew/.linuxbrew /sys/devices/system/cpu";
 /// Anyone may read them, and yet people keep keys in them.
-const OFTEN_SECRET: [&str; 5] =
-    ["/etc/environment", "/etc/npmrc", "/etc/pip.conf", "/usr/etc/npmrc", "/usr/local/etc/npmrc"];
+const OFTEN_SECRET: [&str; 3] = ["/etc/environment", "/etc/npmrc", "/etc/pip.conf"];
 
 pub fn mounts() -> Mounts {
     let mut mounts: Mounts = ["/tmp", "/var/tmp"].map(|at| (at.into(), Mount::Scratch)).into();

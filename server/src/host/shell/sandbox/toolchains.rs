@@ -13,7 +13,7 @@ const IN_HOME: &str = ".rustup .nvm .fnm .volta .bun/bin .deno/bin .pyenv .rbenv
     .local/share/mise .local/share/uv/python .local/share/uv/tools .cache/node/corepack .config/git/ignore";
 /// Variables that name a toolchain's own folder.
 const NAMED_BY: &str = "RUSTUP_HOME NVM_DIR VOLTA_HOME PNPM_HOME PYENV_ROOT VIRTUAL_ENV RBENV_ROOT ASDF_DATA_DIR GOROOT \
-    JAVA_HOME";
+    JAVA_HOME CONDA_PREFIX";
 /// What the programs in a `bin` folder expect to find beside it.
 const BESIDE_BIN: [&str; 4] = ["lib", "libexec", "include", "pyvenv.cfg"];
 
@@ -57,7 +57,10 @@ impl Toolchains<'_> {
             };
             match own.map(|own| own.join(name)).filter(in_use) {
                 Some(own) => Some((users, Mount::Writable(own))),
-                None => is_canonical(&users).then(|| (users.clone(), Mount::ReadOnly(users))),
+                None => {
+                    let real = users.canonicalize().ok().filter(|real| real.file_name() == users.file_name())?;
+                    Some((users, Mount::ReadOnly(real)))
+                }
             }
         };
         caches.into_iter().filter_map(mount).collect()
@@ -69,6 +72,17 @@ impl Toolchains<'_> {
         let mut config: toml::Table = fs::read_to_string(&path).ok()?.parse().ok()?;
         remove_credentials(&mut config);
         Some((path, Mount::Text(config.to_string())))
+    }
+
+    /// Where these tools keep credentials among their own files.
+    pub fn credentials(&self) -> Vec<PathBuf> {
+        let cargo = ["credentials", "credentials.toml"].map(|name| self.cargo_home().join(name));
+        let path = self.environment.path();
+        let prefixes = path.iter().filter_map(|bin| bin.parent());
+        prefixes
+            .flat_map(|prefix| ["etc/npmrc", "pip.conf", ".condarc"].map(|name| prefix.join(name)))
+            .chain(cargo)
+            .collect()
     }
 
     fn cargo_home(&self) -> PathBuf {
