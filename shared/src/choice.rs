@@ -17,7 +17,7 @@ const FOLDER_KEY: &str = "ambit-folder-preset:";
 /// In a value: then a custom preset's name.
 const CUSTOM_VALUE: &str = "custom:";
 
-pub const NAME_CHARS: usize = 40;
+const NAME_CHARS: usize = 40;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Choice {
@@ -36,6 +36,13 @@ impl Choice {
         match self {
             Self::BuiltIn(preset) => preset.tool_names().iter().map(|&name| name.to_owned()).collect(),
             Self::Custom(custom) => custom.tools.clone(),
+        }
+    }
+
+    pub fn built_in(&self) -> Option<ToolPreset> {
+        match self {
+            Self::BuiltIn(preset) => Some(*preset),
+            Self::Custom(_) => None,
         }
     }
 

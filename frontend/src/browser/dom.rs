@@ -28,6 +28,13 @@ pub fn focus(id: &'static str) {
     });
 }
 
+/// On a touch screen, focus on a field would bring up a keyboard that nobody asked for.
+pub fn focus_unless_touch(id: &'static str) {
+    if !matches_media("(pointer: coarse)") {
+        focus(id);
+    }
+}
+
 /// Focuses `element` once a dialog is gone, unless something else has taken the focus by then.
 pub fn give_focus_back(element: Option<Element>) {
     leptos::task::spawn_local(async move {

@@ -6,6 +6,7 @@ pub mod files;
 pub mod location;
 pub mod notify;
 pub mod storage;
+pub mod theme;
 pub mod time;
 pub mod visibility;
 

@@ -30,17 +30,18 @@ impl From<JsValue> for Failure {
 
 #[derive(Clone, Copy)]
 pub struct Client {
-    /// `None` once the server has refused it.
     pub token: RwSignal<Option<String>>,
+    /// The server has refused the token, or the lack of one. Offline that is unknown, and the page works.
+    pub signed_out: RwSignal<bool>,
 }
 
 impl Client {
     pub fn new() -> Self {
-        let client = Self { token: RwSignal::new(storage::get(TOKEN_KEY)) };
+        let client = Self { token: RwSignal::new(storage::get(TOKEN_KEY)), signed_out: RwSignal::new(false) };
         client.take_token_from_address();
         storage::watch(move |key| {
             if let Some(token) = key.filter(|key| key == TOKEN_KEY).and_then(|key| storage::get(&key)) {
-                client.token.set(Some(token));
+                client.adopt(token);
             }
         });
         client
@@ -54,7 +55,12 @@ impl Client {
 
     pub fn sign_in(self, token: String) {
         storage::put(TOKEN_KEY, Some(&token));
+        self.adopt(token);
+    }
+
+    fn adopt(self, token: String) {
         self.token.set(Some(token));
+        self.signed_out.set(false);
     }
 
     pub async fn get<T: DeserializeOwned>(self, path: &str) -> Result<T, Failure> {
@@ -96,7 +102,7 @@ impl Client {
             return Ok(response);
         }
         if response.status() == 401 && self.token.get_untracked() == token {
-            self.token.set(None);
+            self.signed_out.set(true);
         }
         let message = match parse::<ErrorBody>(&text_of(&response).await?) {
             Ok(body) => body.error,

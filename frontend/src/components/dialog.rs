@@ -1,9 +1,10 @@
 //! The modal dialog, and the toast, which must be inside an open dialog to be seen and heard.
 
+use ambit_shared::view::Icon;
 use leptos::html;
 use leptos::prelude::*;
 
-use super::swap;
+use super::{button, swap};
 use crate::state::App;
 
 /// The frame of an [`Overlay`](crate::state::Overlay). The browser traps focus; Escape and a click outside close it.
@@ -30,7 +31,7 @@ pub fn Dialog(title: &'static str, #[prop(optional)] class: &'static str, childr
             <div class="dialog-frame">
                 <h2 id="dialog-title">{title}</h2>
                 <div class="dialog-body">{children()}</div>
-                <button class="dialog-close" aria-label="Close" on:click=move |_| app.close_overlay()>"×"</button>
+                {button("icon dialog-close", Icon::Close, "Close", move || app.close_overlay())}
                 <Toast />
             </div>
         </dialog>
@@ -44,7 +45,7 @@ pub fn Toast() -> impl IntoView {
         view! {
             <div class="toast" class:toast-error=toast.is_error role=toast.is_error.then_some("alert")>
                 <span>{toast.text}</span>
-                <button aria-label="Dismiss" on:click=move |_| app.toast.set(None)>"×"</button>
+                {button("icon", Icon::Close, "Dismiss", move || app.toast.set(None))}
             </div>
         }
         .into_any()

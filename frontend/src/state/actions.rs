@@ -1,7 +1,9 @@
 //! What a user does to a session, other than send to it and move its switches.
 
 use ambit_shared::api::{Bare, Continue, Created, Decide, Fork, Queued, Reasoning, Undo, Update, Withdraw};
-use ambit_shared::event::{Decision, Event, Scope, UserMessage};
+use ambit_shared::choice::Choice;
+use ambit_shared::event::{Decision, Scope, UserMessage};
+use ambit_shared::preset::ToolPreset;
 use leptos::prelude::*;
 
 use super::chat::session_path;
@@ -114,15 +116,24 @@ impl App {
         });
     }
 
-    /// Forks from just before a message of the user's, and puts that message in the composer.
-    pub fn edit(&'static self, seq: u32) {
+    /// After a refusal: forks under the narrowest preset that has `tool` too, and takes the work up there.
+    pub fn continue_with_tool(&'static self, tool: &str) {
+        let (preset, active) = (ToolPreset::narrowest_with(tool), self.shown_tools());
+        let mut tool_names = Choice::BuiltIn(preset).tool_names();
+        tool_names.extend(active.into_iter().filter(|name| !preset.allows(name)));
         self.attempt(async move {
-            let entries = self.fetch_entries(&format!("&after={}", seq.saturating_sub(1))).await?;
-            let Some(Event::User(UserMessage { text, images, .. })) =
-                entries.into_iter().next().map(|entry| entry.event)
-            else {
-                return Ok(());
-            };
+            if let Some(id) = self.make_fork(Some(tool_names), None).await? {
+                self.go_with_draft(&id);
+                self.until_ready(&id).await?;
+                self.resume();
+            }
+            Ok(())
+        });
+    }
+
+    /// Forks from just before a message of the user's, and puts that message in the composer.
+    pub fn edit(&'static self, seq: u32, UserMessage { text, images, .. }: UserMessage) {
+        self.attempt(async move {
             let paths: Vec<_> = images.iter().map(|image| self.image_path(&image.id)).collect();
             if let Some(id) = self.make_fork(None, Some(seq)).await? {
                 self.go(Route::session(&id));

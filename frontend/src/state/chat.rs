@@ -32,6 +32,10 @@ impl Chat {
         self.with(|state| state.status != Status::Idle)
     }
 
+    pub fn granted(&self) -> Vec<String> {
+        self.with(|state| state.granted_tools.clone())
+    }
+
     /// The tools whose switches are drawn as on.
     pub fn switches(&self) -> Vec<String> {
         self.wanted_tools.get().unwrap_or_else(|| self.with(|state| state.active_tools.clone()))

@@ -37,18 +37,16 @@ impl App {
     pub(super) fn stay_connected(&'static self) {
         leptos::task::spawn_local(async move {
             let mut pause = FIRST_RETRY_MS;
+            self.refresh_info();
             loop {
                 let token = self.client.token.get_untracked();
-                // This also tells a refused token from a server that is down, which a failed socket cannot.
-                self.refresh_info();
-                if let Some(token) = &token {
-                    let was_open = self.run_socket(token).await;
-                    pause = if was_open { FIRST_RETRY_MS } else { LONGEST_RETRY_MS.min(pause * 2) };
-                    self.connection.offline.set(true);
-                }
+                let was_open = if let Some(token) = &token { self.run_socket(token).await } else { false };
+                pause = if was_open { FIRST_RETRY_MS } else { LONGEST_RETRY_MS.min(pause * 2) };
+                // A socket that fails cannot tell a refused token from a server that is down, but a request can.
+                _ = self.client.text("GET", "info", None).await;
+                self.connection.offline.set(!self.client.signed_out.get_untracked());
                 time::sleep(pause).await;
-                while self.client.token.read_untracked().is_none() {
-                    self.connection.offline.set(false);
+                while self.client.signed_out.get_untracked() {
                     time::sleep(FIRST_RETRY_MS).await;
                 }
             }

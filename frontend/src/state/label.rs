@@ -22,10 +22,7 @@ impl Label {
     }
 
     pub fn preset(&self) -> Option<ToolPreset> {
-        match self.choice {
-            Some(Choice::BuiltIn(preset)) => Some(preset),
-            _ => None,
-        }
+        self.choice.as_ref().and_then(Choice::built_in)
     }
 }
 
@@ -58,15 +55,25 @@ impl App {
             let edit = self.presets.book.read_untracked().pick(&self.catalog.folder(), &choice);
             return self.presets.save(edit);
         }
-        let (granted, active) = self.chat.with(|state| (state.granted_tools.clone(), state.active_tools.clone()));
-        let is_full = choice == Choice::BuiltIn(ToolPreset::Full);
-        let once_full = tool::BUILT_IN.iter().all(|name| tool::covers(&granted, name)) && !within(&granted, &active);
-        let tools = if is_full && once_full { granted.clone() } else { choice.tool_names() };
-        if within(&tools, &granted) {
+        let tools = self.tools_in_session(&choice);
+        if within(&tools, &self.chat.granted()) {
             self.chat.offer.set(None);
             self.switch_to(tools);
         } else {
             self.chat.offer.set(Some(choice));
+        }
+    }
+
+    /// The tools that `choice` stands for in the open session. A grant holds no wildcard, so where Full was
+    /// granted and then narrowed, Full is the whole grant again.
+    pub fn tools_in_session(&self, choice: &Choice) -> Vec<String> {
+        let granted = self.chat.granted();
+        let was_full = tool::BUILT_IN.iter().all(|name| tool::covers(&granted, name));
+        let is_narrowed = self.chat.with(|state| !within(&granted, &state.active_tools));
+        if choice.built_in() == Some(ToolPreset::Full) && was_full && is_narrowed {
+            granted
+        } else {
+            choice.tool_names()
         }
     }
 

@@ -21,15 +21,15 @@ use std::pin::Pin;
 pub use catalog::Catalog;
 pub use chat::Chat;
 pub use connection::Connection;
-pub use draft::Draft;
+pub use draft::{Attachment, Draft};
 pub use label::Label;
 use leptos::prelude::*;
 pub use presets::Presets;
 pub use route::Route;
 pub use sessions::Sessions;
-pub use transcript::{Direction, Reply, Row, Transcript};
+pub use transcript::{Direction, Row, Transcript};
 
-use crate::browser::time;
+use crate::browser::{dom, theme, time};
 use crate::client::{Client, Failure};
 
 const TOAST_MS: i32 = 4000;
@@ -97,6 +97,7 @@ impl App {
             toast: RwSignal::new(None),
         }));
         provide_context(app);
+        theme::follow();
         app.follow_address();
         app.stay_connected();
         app.draw_attention();
@@ -114,6 +115,16 @@ impl App {
 
     pub fn close_overlay(&self) {
         self.overlay.set(None);
+    }
+
+    pub fn manage_open_session(&self) {
+        if let Some(state) = self.chat.state.get_untracked() {
+            self.show(Overlay::Session { id: state.session_id, title: state.title, pinned: state.pinned });
+        }
+    }
+
+    pub fn toggle_project_panel(&self) {
+        self.project_panel.update(|shown| *shown = !*shown);
     }
 
     /// Runs `work`, and shows its failure.
@@ -146,12 +157,19 @@ impl App {
         });
     }
 
-    pub fn copy(&'static self, text: &str) {
-        if crate::browser::dom::copy(text) {
-            self.tell("Copied.");
-        } else {
+    pub fn copy(&self, text: &str) {
+        if !dom::copy(text) {
             self.fail("The browser refused to copy. Select the text and copy it by hand.");
         }
+    }
+
+    /// The model of the open session, or else of the new chat. Empty until it is known.
+    pub fn model(&self) -> String {
+        if self.in_session() {
+            return self.chat.with(|state| state.model.clone());
+        }
+        let default = || self.catalog.models.read().as_ref().map(|list| list.default_model.clone());
+        self.catalog.chosen_model.get().or_else(default).unwrap_or_default()
     }
 
     /// The folder of the open session, or else of the new chat.

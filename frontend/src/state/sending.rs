@@ -74,7 +74,7 @@ impl App {
         self.client.send("POST", "agent/new", &new).await.map(Some)
     }
 
-    async fn until_ready(&self, owner: &str) -> Result<(), Failure> {
+    pub(super) async fn until_ready(&self, owner: &str) -> Result<(), Failure> {
         for _ in 0..READY_CHECKS {
             if self.draft.owner() != owner {
                 break;

@@ -25,7 +25,11 @@ pub struct Sessions {
 }
 
 impl Sessions {
-    pub fn find(&self, id: &str) -> Option<SessionRow> {
+    pub fn shown(&self) -> RwSignal<Option<SessionList>> {
+        if self.found.read().is_some() { self.found } else { self.recent }
+    }
+
+    pub(super) fn find(&self, id: &str) -> Option<SessionRow> {
         self.recent.read_untracked().as_ref()?.sessions.iter().find(|row| row.session_id == id).cloned()
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ambit_shared::api::{EntryPage, RunningCall, Snapshot};
 use ambit_shared::event::{Entry, Event};
+use ambit_shared::view::LiveReply;
 use ambit_shared::window::{Keep, Window};
 use leptos::prelude::*;
 
@@ -16,19 +17,18 @@ const GATHER_MS: i32 = 100;
 const PAGE: u32 = 30;
 
 #[derive(Clone)]
-pub enum Row {
-    Stored(Arc<Entry>),
+pub struct Row {
+    pub key: String,
+    /// `None` while the reply streams.
+    pub entry: Option<Arc<Entry>>,
     /// A reply that this tab saw arrive. It stays the same row when it ends, so its nodes are not built again.
-    Streamed(Reply),
+    pub live: Option<LiveReply>,
 }
 
-#[derive(Clone, Default)]
-pub struct Reply {
-    pub key: String,
-    pub text: ArcRwSignal<String>,
-    pub reasoning: ArcRwSignal<String>,
-    /// Set when the reply ends.
-    pub entry: ArcRwSignal<Option<Entry>>,
+impl From<Entry> for Row {
+    fn from(entry: Entry) -> Self {
+        Self { key: format!("m{}", entry.seq), entry: Some(Arc::new(entry)), live: None }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,7 +48,7 @@ pub struct Transcript {
     /// The entry that a link has led to.
     pub target: RwSignal<Option<u32>>,
     last_seq: RwSignal<u32>,
-    reply: RwSignal<Option<Reply>>,
+    reply: RwSignal<Option<Row>>,
     /// Text and reasoning that wait to be drawn. `Some` while a timer is running.
     gathered: StoredValue<Option<(String, String)>>,
 }
@@ -57,7 +57,7 @@ impl Transcript {
     /// The window's rows and, if it reaches the end, the reply.
     pub fn rows(&self) -> Vec<Row> {
         let mut rows = self.window.read().rows().to_vec();
-        rows.extend(self.reply.get().filter(|_| !self.has_more(Direction::Newer)).map(Row::Streamed));
+        rows.extend(self.reply.get().filter(|_| !self.has_more(Direction::Newer)));
         rows
     }
 
@@ -68,13 +68,37 @@ impl Transcript {
         }
     }
 
+    /// The `seq` of the halt that the conversation ends in, if it ends in one.
+    pub fn final_halt(&self) -> Option<u32> {
+        let window = self.window.read();
+        let last_word = entries(&window).rev().find_map(|entry| match &entry.event {
+            Event::Assistant(message) => Some(message.halt.is_some().then_some(entry.seq)),
+            Event::User(_) => Some(None),
+            _ => None,
+        });
+        last_word.flatten().filter(|_| !self.has_more(Direction::Newer))
+    }
+
+    /// Whether the window shows that one file of a turn, or each of them, was restored.
+    pub fn is_undone(&self, turn: u32, path: Option<&str>) -> bool {
+        let (window, mut left) = (self.window.read(), Vec::new());
+        for entry in entries(&window) {
+            match &entry.event {
+                Event::Changes { turn: changed, files } if *changed == turn => {
+                    left.extend(
+                        files.iter().map(|file| &file.path).filter(|file| path.is_none_or(|path| path == *file)),
+                    );
+                }
+                Event::Undone(undone) if undone.turn == turn => left.retain(|file| !undone.restored.contains(file)),
+                _ => {}
+            }
+        }
+        left.is_empty()
+    }
+
     pub fn absorb(&self, entries: Vec<Entry>, keep: Keep) {
         if let Some(start) = entries.first().map(|entry| entry.seq) {
-            self.window.write().absorb(
-                start,
-                entries.into_iter().map(|entry| Row::Stored(Arc::new(entry))).collect(),
-                keep,
-            );
+            self.window.write().absorb(start, entries.into_iter().map(Row::from).collect(), keep);
         }
     }
 
@@ -95,19 +119,9 @@ impl Transcript {
         Some(self.window.read_untracked().last_seq()).filter(|&seq| seq > 0)
     }
 
-    pub(super) fn restore(&'static self, Snapshot { text, reasoning, calls, entries, last_seq, .. }: Snapshot) {
-        let same_reply = last_seq == self.last_seq.get_untracked() && text.len() + reasoning.len() > 0;
-        match self.reply.get_untracked().filter(|reply| same_reply && text.starts_with(&*reply.text.read_untracked())) {
-            Some(reply) => {
-                self.take_gathered();
-                reply.text.set(text);
-                reply.reasoning.set(reasoning);
-            }
-            None => {
-                self.void_reply();
-                self.draw(&text, &reasoning);
-            }
-        }
+    pub(super) fn restore(&self, Snapshot { text, reasoning, calls, entries, last_seq, .. }: Snapshot) {
+        self.void_reply();
+        self.draw(&text, &reasoning);
         self.absorb(entries, if self.following.get_untracked() { Keep::Newest } else { Keep::Oldest });
         self.last_seq.set(last_seq);
         self.calls.set(calls.into_iter().map(ArcRwSignal::new).collect());
@@ -119,13 +133,12 @@ impl Transcript {
             self.calls.write().retain(|call| call.read_untracked().id != result.call_id);
         }
         let reply = streamed.then(|| self.end_reply()).flatten();
-        let row = match (reply, &mut entry.event) {
-            (Some(reply), Event::Assistant(message)) => {
-                (message.text, message.reasoning) = (reply.text.get_untracked(), reply.reasoning.get_untracked());
-                reply.entry.set(Some(entry));
-                Row::Streamed(reply)
+        let row = match reply {
+            Some(reply) => {
+                reply.live.iter().for_each(|live| live.settle(&mut entry));
+                Row { entry: Some(Arc::new(entry)), ..reply }
             }
-            _ => Row::Stored(Arc::new(entry)),
+            None => Row::from(entry),
         };
         let following = self.following.get_untracked();
         if at_end || following {
@@ -168,7 +181,7 @@ impl Transcript {
         }
     }
 
-    fn end_reply(&self) -> Option<Reply> {
+    fn end_reply(&self) -> Option<Row> {
         self.draw_gathered();
         self.reply.write().take()
     }
@@ -187,18 +200,22 @@ impl Transcript {
         if text.is_empty() && reasoning.is_empty() {
             return false;
         }
-        let reply = self.reply.get_untracked().unwrap_or_else(|| {
-            let reply = Reply { key: unique_id(), ..Reply::default() };
-            self.reply.set(Some(reply.clone()));
-            reply
+        let live = self.reply.get_untracked().and_then(|row| row.live).unwrap_or_else(|| {
+            let live = LiveReply::default();
+            self.reply.set(Some(Row { key: unique_id(), entry: None, live: Some(live.clone()) }));
+            live
         });
-        for (signal, more) in [(reply.text, text), (reply.reasoning, reasoning)] {
+        for (stream, more) in [(live.text, text), (live.reasoning, reasoning)] {
             if !more.is_empty() {
-                signal.write().push_str(more);
+                stream.push(more);
             }
         }
         true
     }
+}
+
+fn entries(window: &Window<Row>) -> impl DoubleEndedIterator<Item = &Entry> {
+    window.rows().iter().filter_map(|row| row.entry.as_deref())
 }
 
 impl App {
@@ -234,7 +251,7 @@ impl App {
     }
 
     /// Empty if the user has left the session meanwhile.
-    pub(super) async fn fetch_entries(&self, query: &str) -> Result<Vec<Entry>, Failure> {
+    async fn fetch_entries(&self, query: &str) -> Result<Vec<Entry>, Failure> {
         let session = self.session_id();
         let page: EntryPage = self.client.get(&self.session_path(&format!("/entries?limit={PAGE}{query}"))).await?;
         Ok(if self.session_id() == session { page.entries } else { Vec::new() })

@@ -1,0 +1,50 @@
+//! The new chat: its folder, and what its preset will allow.
+
+use ambit_shared::tool::{self, BASH, EDIT_FILE, HTTP_FETCH, READ_FILE, SEARCH_FILES, WRITE_FILE};
+use ambit_shared::view::{Icon, preset_class};
+use leptos::prelude::*;
+
+use super::controls::folder_name;
+use crate::state::{App, Overlay};
+
+/// An ability, and the tools of which any one gives it.
+const ABILITIES: [(Icon, &str, &[&str]); 4] = [
+    (Icon::Eye, "Read files", &[READ_FILE, SEARCH_FILES]),
+    (Icon::Pencil, "Edit files", &[WRITE_FILE, EDIT_FILE]),
+    (Icon::Globe, "Fetch sites", &[HTTP_FETCH]),
+    (Icon::Terminal, "Run commands", &[BASH]),
+];
+
+#[component]
+pub fn Welcome() -> impl IntoView {
+    let app = App::get();
+    let ability = move |(icon, name, tools): (Icon, &'static str, &'static [&'static str])| {
+        let allowed =
+            move || app.label().is_some_and(|label| tools.iter().any(|name| tool::covers(&label.tools, name)));
+        view! {
+            <li class:allowed=allowed>
+                {icon.view()}
+                <strong>{name}</strong>
+                <span>{move || if allowed() { "Allowed" } else { "Not allowed" }}</span>
+            </li>
+        }
+    };
+    let folder = move || app.catalog.folder();
+    view! {
+        <div class="welcome">
+            <h2>"What shall we work on?"</h2>
+            <p class="muted">"The agent can never do more than the label below says."</p>
+            <button class="folder-field" on:click=move |_| app.show(Overlay::Folder)>
+                {Icon::Folder.view()}
+                <span class="folder-path">
+                    <strong class="clip">{move || folder_name(&folder())}</strong>
+                    <span class="clip">{folder}</span>
+                </span>
+                <span class="folder-change">"Change folder"</span>
+            </button>
+            <ul class=move || ["abilities ", preset_class(app.label().and_then(|label| label.preset()))].concat()>
+                {ABILITIES.into_iter().map(ability).collect_view()}
+            </ul>
+        </div>
+    }
+}
