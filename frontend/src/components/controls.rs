@@ -10,15 +10,15 @@ use crate::state::{App, Route};
 pub fn button(
     class: &'static str,
     icon: impl Into<Option<Icon>>,
-    label: &str,
+    label: impl Into<String>,
     on_click: impl Fn() + 'static,
 ) -> AnyView {
-    erased_button(class, icon.into(), label, Box::new(on_click))
+    erased_button(class, icon.into(), label.into(), Box::new(on_click))
 }
 
-fn erased_button(class: &'static str, icon: Option<Icon>, label: &str, on_click: Box<dyn Fn()>) -> AnyView {
-    let name = class.starts_with("icon").then(|| label.to_owned());
-    let words = name.is_none().then(|| view! { <span>{label.to_owned()}</span> });
+fn erased_button(class: &'static str, icon: Option<Icon>, label: String, on_click: Box<dyn Fn()>) -> AnyView {
+    let name = class.starts_with("icon").then(|| label.clone());
+    let words = name.is_none().then(|| view! { <span>{label}</span> });
     view! {
         <button type="button" class=class title=name.clone() aria-label=name on:click=move |_| on_click()>
             {icon.map(Icon::view)}
@@ -40,15 +40,6 @@ pub fn route_link(class: &'static str, route: Route, content: AnyView) -> AnyVie
         }
     };
     view! { <a class=class href=href aria-current=is_current on:click=follow>{content}</a> }.into_any()
-}
-
-/// `class` is `callout` and its tone.
-pub fn notice(class: &'static str, icon: Icon, words: impl IntoAny, actions: impl IntoAny) -> AnyView {
-    erased_notice(class, icon, words.into_any(), actions.into_any())
-}
-
-fn erased_notice(class: &'static str, icon: Icon, words: AnyView, actions: AnyView) -> AnyView {
-    view! { <div class=class>{icon.view()}<div class="callout-text">{words}</div>{actions}</div> }.into_any()
 }
 
 /// The last part of a path.

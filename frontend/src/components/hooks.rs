@@ -15,7 +15,7 @@ pub fn provide_hooks(app: &'static App) {
     provide_context(Hooks {
         act: Some(Arc::new(move |action| act(app, action))),
         offers: Some(Arc::new(move |action| offers(app, action))),
-        highlight: None,
+        highlight: Some(Arc::new(move |request, element| app.highlight(request, element))),
         image: Some(Arc::new(move |image| image_url(app, image))),
         time: Some(|at| format!("{}, {}", time::day(at), time::clock(at))),
     });

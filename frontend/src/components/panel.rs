@@ -73,27 +73,6 @@ pub fn text_field(label: &'static str, kind: &'static str, value: RwSignal<Strin
     field(label, input.into_any())
 }
 
-/// With the class `icon`, the label is only a tooltip.
-pub fn button(
-    class: &'static str,
-    icon: Option<Icon>,
-    label: impl Into<String>,
-    press: impl Fn() + Send + 'static,
-) -> AnyView {
-    erased_button(class, icon, label.into(), Box::new(press))
-}
-
-fn erased_button(class: &'static str, icon: Option<Icon>, label: String, press: Box<dyn Fn() + Send>) -> AnyView {
-    let (tip, words) = if class == "icon" { (Some(label), None) } else { (None, Some(label)) };
-    view! {
-        <button type="button" class=class title=tip.clone() aria-label=tip on:click=move |_| press()>
-            {icon.map(Icon::view)}
-            {words.map(|words| view! { <span>{words}</span> })}
-        </button>
-    }
-    .into_any()
-}
-
 /// A row of buttons, of which the one at `chosen` is pressed.
 pub fn tabs(labels: &[&'static str], chosen: RwSignal<usize>) -> AnyView {
     let tab = |(index, &label): (usize, &&'static str)| {

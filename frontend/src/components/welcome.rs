@@ -36,7 +36,7 @@ pub fn Welcome() -> impl IntoView {
             <p class="muted">"The agent can never do more than the label below says."</p>
             <button class="folder-field" on:click=move |_| app.show(Overlay::Folder)>
                 {Icon::Folder.view()}
-                <span class="folder-path">
+                <span class="folder-names">
                     <strong class="clip">{move || folder_name(&folder())}</strong>
                     <span class="clip">{folder}</span>
                 </span>

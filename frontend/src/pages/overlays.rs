@@ -2,6 +2,8 @@
 
 use leptos::prelude::*;
 
+use crate::components::project::FolderDialog;
+use crate::components::settings::{SettingsDialog, SettingsTab};
 use crate::components::{ExportDialog, Palette, PresetsDialog, ReceiptDialog, SessionDialog, SwitchesDialog, swap};
 use crate::state::{App, Overlay};
 
@@ -10,6 +12,7 @@ pub fn view(app: &'static App) -> AnyView {
 }
 
 fn dialog(overlay: Overlay) -> AnyView {
+    let settings = |tab| view! { <SettingsDialog tab /> }.into_any();
     match overlay {
         Overlay::Palette => Palette().into_any(),
         Overlay::Presets => PresetsDialog().into_any(),
@@ -17,6 +20,9 @@ fn dialog(overlay: Overlay) -> AnyView {
         Overlay::Receipt => ReceiptDialog().into_any(),
         Overlay::Export => ExportDialog().into_any(),
         Overlay::Session { id, title, pinned } => view! { <SessionDialog id title pinned /> }.into_any(),
-        Overlay::Folder | Overlay::Providers | Overlay::Plugins | Overlay::Phone => ().into_any(),
+        Overlay::Folder => FolderDialog().into_any(),
+        Overlay::Providers => settings(SettingsTab::Models),
+        Overlay::Plugins => settings(SettingsTab::Plugins),
+        Overlay::Phone => settings(SettingsTab::Phone),
     }
 }

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 
 use super::overlays;
 use crate::browser::files;
+use crate::components::project::ProjectPanel;
 use crate::components::{Composer, Dock, Header, Sidebar, Toast, Transcript, Welcome, when};
 use crate::state::App;
 
@@ -43,6 +44,7 @@ pub fn view(app: &'static App) -> AnyView {
                     <Composer />
                 </div>
             </main>
+            {when(|| app.project_panel.get(), || ProjectPanel().into_any())}
             {when(|| app.overlay.read().is_none(), || Toast().into_any())}
             {overlays::view(app)}
         </div>

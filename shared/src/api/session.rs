@@ -36,8 +36,8 @@ pub struct SessionState {
     pub approvals: Vec<Approval>,
     /// What was approved for the whole session.
     pub standing: Vec<Scope>,
-    /// Messages that wait. `DELETE /api/agent/{id}/queue/{queued}` takes one back, and answers with it. They stay
-    /// after a stop, failure or crash, until the next prompt or `continue`.
+    /// Messages that wait. `DELETE /api/agent/{id}/queue/{queued}` takes one back, and answers with it. After a
+    /// stop or a failure they stay until the next run has ended. After a crash they are in the log.
     pub queue: Vec<Queued>,
     pub model: String,
     pub reasoning: Reasoning,
@@ -51,6 +51,9 @@ pub struct SessionState {
     pub compacting: bool,
     /// Whether the last run ended early, so that `continue` has something to do.
     pub halted: bool,
+    /// Why the end of the last run could not be stored, as on a full disk. The next prompt tries again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<String>,
     pub pinned: bool,
     pub unread: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -71,6 +74,7 @@ pub struct SessionLink {
 #[serde(rename_all = "camelCase")]
 pub struct Queued {
     pub id: String,
+    /// In a session's state, only its start.
     pub text: String,
     pub steer: bool,
 }

@@ -3,11 +3,10 @@
 use ambit_shared::api::Update;
 use ambit_shared::limits::TITLE_CHARS;
 use ambit_shared::receipt::Receipt;
-use ambit_shared::view::{Icon, ReceiptView};
+use ambit_shared::view::{Icon, ReceiptView, Tone, callout};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 
-use crate::components::controls::notice;
 use crate::components::{Dialog, button, swap, when};
 use crate::state::{App, Overlay};
 
@@ -38,7 +37,12 @@ pub fn SessionDialog(id: String, title: String, pinned: bool) -> impl IntoView {
     };
     let confirm = move || {
         let words = "This removes the transcript and its undo history. Files in the folder stay as they are.";
-        notice("callout danger", Icon::Alert, words, button("small danger", None, "Delete for good", delete))
+        callout(
+            Tone::Danger,
+            Icon::Alert,
+            words.into_any(),
+            Some(button("small danger", None, "Delete for good", delete)),
+        )
     };
     view! {
         <Dialog title="Session" class="narrow">

@@ -4,10 +4,9 @@ mod approval;
 
 use ambit_shared::api::{Queued, Retry, Status, TESTER_MODEL};
 use ambit_shared::choice::Choice;
-use ambit_shared::view::Icon;
+use ambit_shared::view::{Icon, Tone, callout};
 use leptos::prelude::*;
 
-use super::controls::notice;
 use super::{button, each, swap, when};
 use crate::browser::time;
 use crate::state::{App, Direction, Overlay};
@@ -18,21 +17,21 @@ pub const APPROVALS_ID: &str = "approvals";
 pub fn Dock() -> impl IntoView {
     let app = App::get();
     let chat = &app.chat;
-    let fault = |fault: String| notice("callout danger", Icon::Alert, fault, ());
+    let fault = |fault: String| callout(Tone::Danger, Icon::Alert, fault.into_any(), None);
     let unsaved = || {
-        notice(
-            "callout warning",
+        callout(
+            Tone::Warning,
             Icon::Alert,
-            "This browser’s storage is blocked or full, so your choice will not be kept.",
-            (),
+            "This browser’s storage is blocked or full, so your choice will not be kept.".into_any(),
+            None,
         )
     };
     let unfinished = || {
-        notice(
-            "callout",
+        callout(
+            Tone::Plain,
             Icon::Stop,
-            "The last run ended early.",
-            button("small", Icon::Retry, "Continue", || app.resume()),
+            "The last run ended early.".into_any(),
+            Some(button("small", Icon::Retry, "Continue", || app.resume())),
         )
     };
     view! {
@@ -45,7 +44,7 @@ pub fn Dock() -> impl IntoView {
             </div>
             {each(|| chat.with(|state| state.queue.clone()), |queued| queued.id.clone(), move |queued| waiting(app, queued))}
             {when(|| is_unfinished(app), unfinished)}
-            <div aria-live="polite">
+            <div class="offer" aria-live="polite">
                 {swap(|| chat.offer.get(), Choice::stored, move |choice| offer(app, choice))}
                 {when(|| app.presets.unsaved.get(), unsaved)}
             </div>
@@ -83,7 +82,7 @@ fn countdown(Retry { at, attempt, cause }: Retry) -> AnyView {
         }
     });
     let words = move || format!("{cause} Trying again in {} s (attempt {attempt}).", seconds.get());
-    notice("callout warning", Icon::Retry, words, ())
+    callout(Tone::Warning, Icon::Retry, words.into_any(), None)
 }
 
 fn waiting(app: &'static App, Queued { id, text, steer }: Queued) -> AnyView {
@@ -107,16 +106,16 @@ fn offer(app: &'static App, choice: Choice) -> AnyView {
         button("primary small", Icon::Branch, &label, move || app.continue_with(choice.tool_names())),
         button("icon", Icon::Close, "Keep these tools", || app.chat.offer.set(None)),
     ];
-    notice("callout offer", Icon::Shield, words, actions)
+    callout(Tone::Plain, Icon::Shield, words.into_any(), Some(actions.into_any()))
 }
 
 fn tester(app: &'static App) -> AnyView {
     let words = "The preset tester answers here. It is not a language model: it turns “list”, “read X”, “search X”, \
         “write X: text”, “fetch URL” and “run CMD” into real tool calls.";
-    notice(
-        "callout tester",
+    callout(
+        Tone::Plain,
         Icon::Info,
-        words,
-        button("small", Icon::Spark, "Set up a model", || app.show(Overlay::Providers)),
+        words.into_any(),
+        Some(button("small", Icon::Spark, "Set up a model", || app.show(Overlay::Providers))),
     )
 }

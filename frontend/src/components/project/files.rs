@@ -6,7 +6,8 @@ use leptos::prelude::*;
 
 use super::{Project, join};
 use crate::browser::dom;
-use crate::components::panel::{button, fetched, hint};
+use crate::components::button;
+use crate::components::panel::{fetched, hint};
 use crate::components::{swap, when};
 use crate::state::App;
 

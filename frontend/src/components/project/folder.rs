@@ -8,7 +8,8 @@ use leptos::prelude::*;
 use super::join;
 use crate::browser::{dom, location};
 use crate::components::Dialog;
-use crate::components::panel::{button, fetched, hint, problem_in, text_field};
+use crate::components::button;
+use crate::components::panel::{fetched, hint, problem_in, text_field};
 use crate::state::App;
 
 const RECENT_FOLDERS: usize = 5;

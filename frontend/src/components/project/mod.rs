@@ -9,7 +9,8 @@ use ambit_shared::view::Icon;
 pub use folder::FolderDialog;
 use leptos::prelude::*;
 
-use super::panel::{button, tabs};
+use super::button;
+use super::panel::tabs;
 use super::{swap, when};
 use crate::browser::location::encode;
 use crate::state::App;

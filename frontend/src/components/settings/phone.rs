@@ -6,7 +6,8 @@ use leptos::prelude::*;
 use web_sys::Url;
 
 use crate::browser::location;
-use crate::components::panel::{button, hint, problem_in, text_field};
+use crate::components::button;
+use crate::components::panel::{hint, problem_in, text_field};
 use crate::components::{swap, when};
 use crate::state::App;
 

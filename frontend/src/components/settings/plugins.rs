@@ -8,7 +8,8 @@ use super::pasted::{self, Pasted};
 use super::{card, is_locked, unless_locked};
 use crate::browser::{dom, location};
 use crate::client::{Failure, json};
-use crate::components::panel::{button, field, hint, problem_in};
+use crate::components::button;
+use crate::components::panel::{field, hint, problem_in};
 use crate::components::{each, when};
 use crate::state::App;
 
