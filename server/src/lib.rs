@@ -2,12 +2,20 @@
 
 #![recursion_limit = "256"]
 
+pub mod agent;
+pub mod app;
+pub mod cli;
+pub mod clock;
 pub mod config;
 pub mod host;
+pub mod http;
 pub mod llm;
 pub mod mcp;
 pub mod net;
 pub mod policy;
+pub mod problem;
 pub mod process;
 pub mod render;
+pub mod session;
+pub mod store;
 pub mod tools;

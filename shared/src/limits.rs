@@ -9,3 +9,6 @@ pub const QUEUED_MESSAGES: usize = 50;
 pub const TITLE_CHARS: usize = 200;
 pub const SESSIONS_PER_PAGE: u32 = 5000;
 pub const ENTRIES_PER_PAGE: u32 = 500;
+pub const SEARCH_BYTES: usize = 1000;
+/// Sockets and event streams, together.
+pub const LISTENERS: usize = 4096;

@@ -2,12 +2,14 @@
 
 mod blocking;
 mod files;
+mod image;
 mod shell;
 mod supervisor;
 mod web;
 
 pub use blocking::{Stoppable, blocking, check_not_stopped, stopped};
 pub use files::{Entry, Folder, Kind, OpenFile, Reader, Shortlist, WRITABLE_BYTES, Walk, Writer, diff, text};
+pub use image::image_type;
 pub use shell::{Ending, Job, Ran, Shell};
 pub use supervisor::{Digest, Journal, Supervisor};
 pub use web::{Page, Web};

@@ -1,8 +1,10 @@
 //! Pure rules: what may be touched, and why not.
 
 pub mod address;
+mod ceiling;
 mod paths;
 
+pub use ceiling::Ceiling;
 pub use paths::PathRules;
 
 /// Why an action did not happen. Both kinds are told to the model, and neither ends the run.

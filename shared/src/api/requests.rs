@@ -46,7 +46,7 @@ pub struct ImageUpload {
     pub data: String,
 }
 
-/// `POST /api/agent/{id}/prompt`.
+/// `POST /api/agent/{id}/prompt`, answered by [`Accepted`].
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -63,6 +63,13 @@ pub struct Prompt {
     pub steer: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub request_id: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Accepted {
+    /// The message waits behind a run.
+    pub queued: bool,
 }
 
 /// `POST /api/agent/{id}/continue`: Retry after a failure, and Continue after a stop or a crash.

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use self::lines::{End, Excerpt, Range};
 use super::{Image, Output, Tool, ToolSpec};
-use crate::host::{OpenFile, Reader, Supervisor, blocking};
+use crate::host::{OpenFile, Reader, Supervisor, blocking, image_type};
 use crate::policy::Failure;
 
 static SPEC: LazyLock<ToolSpec> = LazyLock::new(|| ToolSpec::of::<Input>(READ_FILE));
@@ -101,15 +101,4 @@ fn read_image(file: &OpenFile, media_type: &str, session: &dyn Supervisor) -> Re
     }
     let image = Image { media_type: media_type.to_owned(), bytes: file.head(IMAGE_BYTES)? };
     Ok(Output { text: format!("{about}."), images: vec![image] })
-}
-
-/// By content, since providers reject an image whose stated type is wrong.
-fn image_type(head: &[u8]) -> Option<&'static str> {
-    match head {
-        [0x89, b'P', b'N', b'G', b'\r', b'\n', 0x1a, b'\n', ..] => Some("image/png"),
-        [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),
-        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Some("image/gif"),
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("image/webp"),
-        _ => None,
-    }
 }

@@ -1,0 +1,123 @@
+//! The agent loop. It knows a model and the [`Turn`] that it runs in, and nothing of the registry, the store or HTTP.
+
+mod calls;
+mod compaction;
+mod history;
+mod loop_guard;
+mod prompt;
+mod request;
+mod turn;
+
+use ambit_shared::event::AssistantMessage;
+
+pub use calls::{NOT_ALLOWED_RULE, not_allowed, subject_of};
+use history::History;
+use loop_guard::LoopGuard;
+use prompt::SystemPrompt;
+pub use turn::{Abort, Turn};
+
+use crate::llm::{ErrorKind, Model, ModelError, Reply, Request, ToolDefinition};
+
+/// How often one request is compacted and sent again after the provider has called it too long.
+const COMPACTIONS_PER_STEP: u32 = 2;
+
+/// Asks the model and runs its calls until it has answered.
+pub async fn run(turn: &impl Turn) -> Result<(), Abort> {
+    let (mut history, mut system, mut guard) = (History::default(), SystemPrompt::default(), LoopGuard::default());
+    loop {
+        let model = request::unless_stopped(turn, turn.model()).await??;
+        let Reply { calls, broken_calls, replay, usage, cut_off } =
+            ask(turn, &model, &mut history, &mut system).await?;
+        let answered = calls.is_empty() && broken_calls.is_empty();
+        if answered && cut_off {
+            turn.count(usage).await?;
+            return Err(Abort::Failed("The reply reached the model's output limit. Continue to get the rest.".into()));
+        }
+        let recorded = calls.iter().cloned().chain(broken_calls.iter().cloned()).collect();
+        turn.record_reply(
+            AssistantMessage { calls: recorded, model: model.id().to_owned(), usage, ..<_>::default() },
+            replay,
+        )
+        .await?;
+        let attempts = calls::run_all(turn, &calls, &broken_calls).await?;
+        if !answered {
+            guard.check(&attempts)?;
+        }
+        if !turn.take_steering().await? && answered {
+            return Ok(());
+        }
+    }
+}
+
+/// Summarises the conversation because the user asked for that.
+pub async fn compact(turn: &impl Turn) -> Result<(), Abort> {
+    let model = request::unless_stopped(turn, turn.model()).await??;
+    let mut history = History::default();
+    history.catch_up(turn).await?;
+    if compaction::compact(turn, &model, &mut history).await? {
+        Ok(())
+    } else {
+        Err(Abort::Failed("There is nothing to compact yet.".into()))
+    }
+}
+
+/// One reply. The conversation is compacted first if it is nearly too long, and again if it proves to be.
+async fn ask(
+    turn: &impl Turn,
+    model: &Model,
+    history: &mut History,
+    system: &mut SystemPrompt,
+) -> Result<Reply, Abort> {
+    history.catch_up(turn).await?;
+    if compaction::is_due(history, model) {
+        compaction::compact(turn, model, history).await?;
+    }
+    let mut compactions = 0;
+    loop {
+        history.prompt_for_reply();
+        let error = match request::with_retries(turn, &mut Ask { turn, model, history, system }).await? {
+            Ok(reply) => return Ok(reply),
+            Err(error) if error.kind == ErrorKind::ContextTooLong => error,
+            Err(error) => return Err(error.into()),
+        };
+        compactions += 1;
+        if compactions > COMPACTIONS_PER_STEP || !compaction::compact(turn, model, history).await? {
+            return Err(compaction::still_too_long(&error));
+        }
+    }
+}
+
+struct Ask<'a, T> {
+    turn: &'a T,
+    model: &'a Model,
+    history: &'a History,
+    system: &'a mut SystemPrompt,
+}
+
+impl<T: Turn> request::Attempt for Ask<'_, T> {
+    type Answer = Reply;
+
+    /// The tools are read for each attempt, since a switch can move during the wait between two.
+    async fn send(&mut self) -> Result<Reply, ModelError> {
+        let Self { turn, model, history, .. } = *self;
+        let tools = turn.tools();
+        let specs: Vec<_> = tools.iter().map(|tool| tool.spec()).collect();
+        let definitions: Vec<_> = specs
+            .iter()
+            .map(|spec| ToolDefinition {
+                name: &spec.name,
+                description: &spec.description,
+                parameters: &spec.parameters,
+            })
+            .collect();
+        let system = self.system.text(turn, &specs).await;
+        let request = Request {
+            system: &system,
+            messages: history.messages(),
+            tools: &definitions,
+            reasoning: turn.reasoning(),
+            cache_key: turn.session_id(),
+        };
+        model.stream(request, &mut |piece| turn.stream(piece)).await
+    }
+}

@@ -1,0 +1,5 @@
+//! Black-box tests: each runs the real binary on folders and mock servers of its own.
+
+mod support;
+
+mod boundary;

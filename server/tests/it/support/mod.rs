@@ -1,0 +1,32 @@
+//! The real binary in a scratch home, a scripted model, and clients for both.
+
+mod ambit;
+mod model;
+mod session;
+
+use std::time::{Duration, Instant};
+
+pub use ambit::{Ambit, Answer, TOKEN};
+pub use model::{Mock, Received, Reply, Step, call, calls, say};
+pub use serde_json::{Value, json};
+pub use session::{Events, Session};
+
+pub const NONE: &[&str] = &[];
+pub const READ_ONLY: &[&str] = &["readFile", "listFiles", "searchFiles"];
+pub const DEFAULT: &[&str] = &["readFile", "listFiles", "searchFiles", "writeFile", "editFile", "httpFetch"];
+pub const FULL: &[&str] = &["*"];
+
+/// Long enough for a loaded machine. It only ever ends a test that has failed.
+pub const PATIENCE: Duration = Duration::from_secs(90);
+
+/// Polls until `check` gives something.
+pub async fn until<T>(what: &str, mut check: impl AsyncFnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(value) = check().await {
+            return value;
+        }
+        assert!(start.elapsed() < PATIENCE, "gave up waiting for {what}");
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+}
