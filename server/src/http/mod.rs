@@ -5,11 +5,14 @@ mod assets;
 mod body;
 mod door;
 mod error;
+mod export;
+mod highlight;
 mod live;
 mod once;
 mod openapi;
 mod server;
 mod sessions;
+mod sign_in;
 
 use std::sync::Arc;
 
@@ -43,7 +46,14 @@ pub async fn serve(listener: TcpListener, app: Arc<App>, door: Door) {
 
 /// Every route that needs the token.
 fn api() -> OpenApiRouter<Arc<App>> {
-    OpenApiRouter::new().merge(agent::routes()).merge(live::routes()).merge(server::routes()).merge(sessions::routes())
+    OpenApiRouter::new()
+        .merge(agent::routes())
+        .merge(live::routes())
+        .merge(server::routes())
+        .merge(sessions::routes())
+        .merge(export::routes())
+        .merge(highlight::routes())
+        .merge(sign_in::routes())
 }
 
 fn router(app: Arc<App>, door: Arc<Door>) -> Router {
