@@ -4,6 +4,11 @@ import start from "./ambit-frontend.js";
 // A relative <base> would move with the address as the user goes from chat to chat.
 document.querySelector("base")?.setAttribute("href", document.baseURI);
 
+// After a panic nothing on the page is live, and a label that is not live must not be trusted.
+addEventListener("error", ({ error }) => {
+  if (error instanceof WebAssembly.RuntimeError) document.body.textContent = "The page has crashed. Reload it: your sessions and drafts are kept.";
+});
+
 try {
   await start();
 } catch (error) {

@@ -1,17 +1,19 @@
 //! Focus, events, size and the clipboard.
 
-use leptos::prelude::{document, window};
+use leptos::prelude::{document, untrack, window};
 use wasm_bindgen::prelude::*;
 use web_sys::{ClipboardEvent, Element, Event, EventTarget, HtmlDocument, HtmlElement, KeyboardEvent, ResizeObserver};
 
 /// Listens for as long as the page lives.
-pub fn listen(target: &EventTarget, event: &str, handler: Box<dyn FnMut(Event)>) {
-    _ = target.add_event_listener_with_callback(event, Closure::wrap(handler).into_js_value().unchecked_ref());
+pub fn listen(target: &EventTarget, event: &str, mut handler: Box<dyn FnMut(Event)>) {
+    let handler = Closure::<dyn FnMut(Event)>::new(move |event| untrack(|| handler(event)));
+    _ = target.add_event_listener_with_callback(event, handler.into_js_value().unchecked_ref());
 }
 
 /// Calls `handler` after layout and before paint, where reading a size costs nothing.
-pub fn on_resize(elements: &[&Element], handler: Box<dyn FnMut()>) {
-    if let Ok(observer) = ResizeObserver::new(Closure::wrap(handler).into_js_value().unchecked_ref()) {
+pub fn on_resize(elements: &[&Element], mut handler: Box<dyn FnMut()>) {
+    let handler = Closure::<dyn FnMut()>::new(move || untrack(&mut handler));
+    if let Ok(observer) = ResizeObserver::new(handler.into_js_value().unchecked_ref()) {
         elements.iter().for_each(|element| observer.observe(element));
     }
 }

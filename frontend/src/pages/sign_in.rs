@@ -30,6 +30,7 @@ pub fn view(app: &'static App) -> AnyView {
                 <input
                     type="password"
                     required
+                    autocomplete="off"
                     autofocus
                     aria-label="Link or token"
                     placeholder="Link or token"

@@ -63,7 +63,7 @@ impl App {
             self.refresh_lists();
         };
         heard.set_value(false);
-        socket.set_value(Socket::open(token, opened, move |frame| self.receive(frame)));
+        socket.set_value(Socket::open(token, opened, move |frame| untrack(|| self.receive(frame))));
         let mut limit = CONNECT_MS;
         while let Some(closed) =
             socket.with_value(|socket| Some(socket.as_ref().filter(|s| !s.is_closed())?.closed(limit)))

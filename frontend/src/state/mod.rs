@@ -16,6 +16,7 @@ mod sending;
 mod sessions;
 mod transcript;
 
+use std::future::poll_fn;
 use std::pin::Pin;
 
 pub use catalog::Catalog;
@@ -132,10 +133,10 @@ impl App {
         self.attempt_boxed(Box::pin(work));
     }
 
-    /// Not generic, so that the client holds one copy of it.
-    fn attempt_boxed(&'static self, work: Pin<Box<dyn Future<Output = Result<(), Failure>>>>) {
+    /// Not generic, so that the client holds one copy of it. What `work` reads subscribes nothing.
+    fn attempt_boxed(&'static self, mut work: Pin<Box<dyn Future<Output = Result<(), Failure>>>>) {
         leptos::task::spawn_local(async move {
-            if let Err(failure) = work.await {
+            if let Err(failure) = poll_fn(|context| untrack(|| work.as_mut().poll(context))).await {
                 self.fail(failure.message);
             }
         });

@@ -81,7 +81,7 @@ fn editor(app: &'static App) -> AnyView {
     let save = move |event: SubmitEvent| {
         event.prevent_default();
         let tools: Vec<_> = offered().into_iter().filter(|tool| chosen.read().contains(tool)).collect();
-        match app.presets.book.get_untracked().add_custom(&name.read(), &tools) {
+        match app.presets.book.get_untracked().add_custom(&name.get_untracked(), &tools) {
             Ok(edit) => {
                 app.presets.save(edit);
                 app.tell("Saved. It is in the picker now.");
