@@ -31,6 +31,8 @@ pub struct Args {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Try each preset's limits on scratch files, and show what was allowed and refused
+    Check(PlaceArgs),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }

@@ -27,6 +27,11 @@ pub fn run() -> anyhow::Result<ExitCode> {
 async fn dispatch(args: Args) -> anyhow::Result<ExitCode> {
     match args.command {
         None => serve::run(args.serve).await?,
+        Some(Command::Check(places)) => {
+            if !crate::check::run(&places.config_file()?.load()?).await? {
+                return Ok(ExitCode::FAILURE);
+            }
+        }
         Some(Command::Completions { shell }) => {
             clap_complete::generate(shell, &mut Args::command(), "ambit", &mut std::io::stdout());
         }

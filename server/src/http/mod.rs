@@ -10,6 +10,7 @@ mod highlight;
 mod live;
 mod once;
 mod openapi;
+mod plugins;
 mod server;
 mod sessions;
 mod sign_in;
@@ -49,6 +50,7 @@ fn api() -> OpenApiRouter<Arc<App>> {
     OpenApiRouter::new()
         .merge(agent::routes())
         .merge(live::routes())
+        .merge(plugins::routes())
         .merge(server::routes())
         .merge(sessions::routes())
         .merge(export::routes())

@@ -41,15 +41,11 @@ impl Plugins {
         plugins
     }
 
-    /// Adds a plugin, or replaces the one of that name.
-    pub fn set(&self, name: &str, definition: PluginDefinition) {
-        self.launch(name, definition);
+    /// Starts a plugin, once any other of that name has stopped.
+    pub fn set(&self, name: &str, definition: PluginDefinition) -> PluginInfo {
+        let info = self.launch(name, definition);
         (self.on_change)();
-    }
-
-    /// False if there is no such plugin.
-    pub fn restart(&self, name: &str) -> bool {
-        self.get(name).map(|plugin| self.set(name, plugin.definition.clone())).is_some()
+        info
     }
 
     pub fn remove(&self, name: &str) {
@@ -60,8 +56,8 @@ impl Plugins {
         }
     }
 
-    pub fn info(&self, name: &str) -> Option<PluginInfo> {
-        self.get(name).map(|plugin| plugin.info())
+    pub fn definition(&self, name: &str) -> Option<PluginDefinition> {
+        self.get(name).map(|plugin| plugin.definition.clone())
     }
 
     pub fn infos(&self) -> Vec<PluginInfo> {
@@ -114,9 +110,10 @@ impl Plugins {
         self.tasks.wait().await;
     }
 
-    fn launch(&self, name: &str, definition: PluginDefinition) {
+    fn launch(&self, name: &str, definition: PluginDefinition) -> PluginInfo {
         let plugin = Arc::new(Plugin::new(name, definition, self.on_change.clone(), self.stop.child_token()));
         let replaced = self.by_name.lock().insert(name.to_owned(), plugin.clone());
+        let info = plugin.info();
         self.tasks.spawn(async move {
             // The old one may hold a port or a lock that the new one needs.
             if let Some(replaced) = replaced {
@@ -125,6 +122,7 @@ impl Plugins {
             }
             plugin.run().await;
         });
+        info
     }
 
     fn get(&self, name: &str) -> Option<Arc<Plugin>> {

@@ -3,4 +3,7 @@
 mod support;
 
 mod boundary;
+mod check;
+mod plugins;
 mod render;
+mod shell;

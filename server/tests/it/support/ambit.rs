@@ -108,6 +108,20 @@ impl Ambit {
         ambit
     }
 
+    /// Sets a variable for the next start.
+    pub fn set_env(&mut self, name: &str, value: impl AsRef<std::ffi::OsStr>) {
+        self.env.push((name.to_owned(), value.as_ref().to_str().unwrap().to_owned()));
+    }
+
+    /// Puts first on `PATH` a bubblewrap that fails, as it does in many containers.
+    #[cfg(unix)]
+    pub fn break_bubblewrap(&mut self) {
+        let bin = self.dir.join("bin");
+        std::fs::create_dir(&bin).unwrap();
+        std::os::unix::fs::symlink(which::which("false").unwrap(), bin.join("bwrap")).unwrap();
+        self.set_env("PATH", format!("{}:{}", bin.display(), std::env::var("PATH").unwrap()));
+    }
+
     pub fn config_path(&self) -> PathBuf {
         self.dir.join("config.toml")
     }

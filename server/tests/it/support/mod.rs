@@ -2,12 +2,14 @@
 
 mod ambit;
 mod model;
+mod processes;
 mod session;
 
 use std::time::{Duration, Instant};
 
 pub use ambit::{Ambit, Answer, TOKEN};
 pub use model::{Mock, Received, Reply, Step, call, calls, say};
+pub use processes::Stubborn;
 pub use serde_json::{Value, json};
 pub use session::{Events, Session};
 

@@ -202,6 +202,8 @@ impl Planner<'_> {
                 }
             }
             if top != root {
+                // The folders between the two are the sandbox's own, and so on another file system.
+                self.layout.environment.set("GIT_DISCOVERY_ACROSS_FILESYSTEM", "1");
                 git.push(("diff.relative", "true".to_owned()));
             }
             if needed.iter().any(|path| root.starts_with(path)) {
