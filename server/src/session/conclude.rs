@@ -59,8 +59,8 @@ impl Session {
         if !edit.record().running || edit.is_running() {
             return Ok(());
         }
-        let fault = self.live.lock().fault.clone();
-        let halt = interrupted(if fault.is_some() { "Interrupted: the turn could not be saved." } else { INTERRUPTED });
+        let unsaved = self.live.lock().fault.is_some();
+        let halt = interrupted(if unsaved { "Interrupted: the turn could not be saved." } else { INTERRUPTED });
         self.end_turn(&mut edit, Some(halt)).await?;
         edit.commit_then(Live::end_run).await
     }

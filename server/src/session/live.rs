@@ -23,7 +23,9 @@ pub struct Live {
     pub approvals: Vec<Waiting>,
     pub retry: Option<Retry>,
     pub compacting: bool,
-    pub fault: Option<String>,
+    /// Why the last run's end is not stored. The session holds on to itself until it is, since the only copy of
+    /// that reply may be here.
+    pub fault: Option<(String, Arc<Session>)>,
     pub relatives: (Option<SessionLink>, Vec<SessionLink>),
     pub deleted: bool,
     pub told_state: Option<SessionState>,
@@ -111,7 +113,7 @@ impl Session {
             retry: live.retry.clone(),
             compacting: live.compacting,
             halted: progress.halted || live.fault.is_some(),
-            fault: live.fault.clone(),
+            fault: live.fault.as_ref().map(|(message, _)| message.clone()),
             pinned: record.pinned,
             unread: record.unread,
             parent: live.relatives.0.clone(),

@@ -81,7 +81,7 @@ impl Session {
                 Err(problem) => {
                     return self.change(|live| {
                         live.end_run();
-                        live.fault = Some(problem.message);
+                        live.fault = Some((problem.message, self.clone()));
                     });
                 }
             }

@@ -51,7 +51,7 @@ impl Sessions {
         if session.live.lock().record.running {
             // A full disk must not keep the session from being read.
             if let Err(problem) = tokio::spawn(async move { recovering.recover().await }).await? {
-                session.change(|live| live.fault = Some(problem.message));
+                session.change(|live| live.fault = Some((problem.message, session.clone())));
             }
         }
         Ok(session)
@@ -106,7 +106,7 @@ impl Sessions {
         let gone = Frame::Gone { id: id.to_owned() };
         self.services.feed.send(&gone);
         session.change(|live| {
-            live.deleted = true;
+            (live.deleted, live.fault) = (true, None);
             live.stream.send(|| gone);
         });
         drop(edit);
