@@ -2,8 +2,17 @@
 
 mod support;
 
+mod approvals;
 mod boundary;
+mod boundary_property;
 mod check;
+mod door;
+mod durability;
+mod live;
 mod plugins;
 mod render;
+mod render;
+mod runs;
+mod sessions;
 mod shell;
+mod undo;

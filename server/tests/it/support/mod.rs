@@ -4,6 +4,7 @@ mod ambit;
 mod model;
 mod processes;
 mod session;
+mod tab;
 
 use std::time::{Duration, Instant};
 
@@ -11,7 +12,8 @@ pub use ambit::{Ambit, Answer, TOKEN};
 pub use model::{Mock, Received, Reply, Step, call, calls, say};
 pub use processes::Stubborn;
 pub use serde_json::{Value, json};
-pub use session::{Events, Session};
+pub use session::Session;
+pub use tab::Tab;
 
 pub const NONE: &[&str] = &[];
 pub const READ_ONLY: &[&str] = &["readFile", "listFiles", "searchFiles"];

@@ -113,6 +113,12 @@ impl<'a> Session<'a> {
         self.pick(|event| if let Event::User(message) = event { Some(message.text) } else { None }).await
     }
 
+    /// Waits until the reply that is streaming holds `text`.
+    pub async fn spoken(&self, text: &str) {
+        let has_it = |frame| matches!(frame, Frame::Snapshot(snapshot) if snapshot.text.contains(text));
+        until("the reply", async || has_it(self.events(None).await.next().await).then_some(())).await;
+    }
+
     pub async fn events(&self, last_event_id: Option<&str>) -> Events {
         let request = self.ambit.request(Method::GET, &format!("/api/agent/{}/events", self.id));
         let request = last_event_id.iter().fold(request, |request, id| request.header("last-event-id", *id));

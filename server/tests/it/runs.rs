@@ -1,0 +1,199 @@
+//! Long work: queues, steering, Stop, compaction and loops.
+
+use ambit_shared::api::{Accepted, Queued, Status};
+use ambit_shared::event::{Event, HaltCause, Outcome};
+use ambit_shared::limits::QUEUED_MESSAGES;
+use reqwest::Method;
+use tokio_util::sync::CancellationToken;
+
+use crate::support::*;
+
+/// A provider whose one model has a context of 10,000 tokens.
+async fn with_small_context() -> Ambit {
+    let mut ambit = Ambit::unstarted().await;
+    let config = std::fs::read_to_string(ambit.config_path()).unwrap();
+    std::fs::write(ambit.config_path(), config.replace("\"m\", \"other\"", "{ id = \"m\", context_window = 10000 }"))
+        .unwrap();
+    ambit.restart().await;
+    ambit
+}
+
+fn is_summary_request(request: &Received) -> bool {
+    request.mentions("<conversation>")
+}
+
+#[tokio::test]
+async fn a_steer_joins_the_run_a_follow_up_waits_and_either_can_be_taken_back() {
+    let ambit = Ambit::start().await;
+    let (session, gate) = (ambit.session(READ_ONLY).await, CancellationToken::new());
+    ambit.model.script([call("listFiles", json!({})).after(&gate)]);
+    session.prompt("start").await;
+    assert_eq!(session.state().await.status, Status::Running);
+    for (message, steer) in [("later", false), ("now", true), ("never", false), ("not now", true)] {
+        assert!(session.post("/prompt", json!({ "message": message, "steer": steer })).await.ok::<Accepted>().queued);
+    }
+    for queued in &session.state().await.queue[2..] {
+        let route = format!("/queue/{}", queued.id);
+        assert_eq!(session.send(Method::DELETE, &route, json!({})).await.ok::<Queued>(), *queued);
+        session.send(Method::DELETE, &route, json!({})).await.fails(404, "no longer");
+    }
+    gate.cancel();
+    assert!(session.idle().await.queue.is_empty());
+    assert_eq!(session.messages().await, ["start", "now", "later"]);
+    let last_words: Vec<_> = ambit
+        .model
+        .requests()
+        .iter()
+        .map(|request| request.body["messages"].as_array().unwrap().last().unwrap().to_string())
+        .collect();
+    assert!(
+        matches!(&last_words[..], [_, second, third] if second.contains("now") && third.contains("later")),
+        "{last_words:?}"
+    );
+}
+
+#[tokio::test]
+async fn stop_keeps_the_reply_so_far_and_the_queue_and_continue_goes_on() {
+    let ambit = Ambit::start().await;
+    let session = ambit.session(NONE).await;
+    session.post("/continue", json!({})).await.fails(409, "nothing to continue");
+    ambit.model.script([Reply::sse([Step::text("So far"), Step::hang()])]);
+    session.prompt("start").await;
+    session.spoken("So far").await;
+    session.post("/continue", json!({})).await.fails(409, "running");
+    for index in 0..QUEUED_MESSAGES {
+        session.prompt(&format!("queued {index}")).await;
+    }
+    session.post("/prompt", json!({ "message": "one too many" })).await.fails(429, "waiting");
+    session.post("/abort", json!({})).await.succeeds();
+
+    let (state, reply) = (session.state().await, session.replies().await.remove(0));
+    assert_eq!((state.status, state.halted, state.queue.len()), (Status::Idle, true, QUEUED_MESSAGES));
+    assert_eq!((reply.text.as_str(), reply.halt.unwrap().cause), ("So far", HaltCause::Stopped));
+    session.post("/continue", json!({})).await.succeeds();
+    assert!(!session.idle().await.halted);
+    assert!(ambit.model.requests()[1].mentions("So far"));
+    assert_eq!(session.messages().await.len(), 1 + QUEUED_MESSAGES);
+}
+
+#[tokio::test]
+async fn calls_run_side_by_side_and_a_write_keeps_its_place() {
+    let (site, gate) = (Mock::start().await, CancellationToken::new());
+    site.script([(); 2].map(|()| Reply::http(200, "text/plain", "page").after(&gate)));
+    let ambit = Ambit::with_config(&format!("[fetch]\nallow_hosts = [\"{}\"]", site.host)).await;
+    let session = ambit.session(DEFAULT).await;
+    ambit.model.script([calls([
+        ("httpFetch", json!({ "url": site.url("/a") })),
+        ("httpFetch", json!({ "url": site.url("/b") })),
+        ("writeFile", json!({ "path": "a.txt", "content": "fresh" })),
+        ("readFile", json!({ "path": "a.txt" })),
+    ])]);
+    session.prompt("go").await;
+    site.asked(2).await;
+    assert!(!ambit.has("a.txt"));
+    gate.cancel();
+    assert!(session.result().await.text.contains("fresh"));
+}
+
+/// M9
+#[tokio::test]
+async fn a_model_in_a_loop_is_stopped_and_the_user_is_told_why() {
+    let ambit = Ambit::start().await;
+    for (paths, words) in [
+        (&["missing"][..], "same failing readFile"),
+        (&["gone", "lost"], "same failing readFile"),
+        (&["a.txt"], "same result"),
+    ] {
+        ambit.write("a.txt", "text");
+        let mut paths = paths.iter().cycle();
+        ambit.model.otherwise(move |_| call("readFile", json!({ "path": paths.next() })));
+        let session = ambit.session(READ_ONLY).await;
+        assert!(session.turn("go").await.halt.unwrap().message.contains(words));
+        assert!(session.results().await.len() < 30);
+    }
+}
+
+/// M8
+#[tokio::test]
+async fn a_context_that_is_always_too_long_ends_with_an_explanation_and_its_history() {
+    let ambit = Ambit::start().await;
+    for summaries_work in [false, true] {
+        let session = ambit.session(NONE).await;
+        ambit.model.script([say("one"), say("two")]);
+        session.turn("first").await;
+        session.turn("second").await;
+        ambit.model.otherwise(move |request| match summaries_work && is_summary_request(request) {
+            true => say("a summary"),
+            false => Reply::error(400, "This model's maximum context length is 8192 tokens."),
+        });
+        let before = ambit.model.requests().len();
+        assert!(session.turn("third").await.halt.unwrap().message.contains("history is kept"));
+        assert!((2..=6).contains(&(ambit.model.requests().len() - before)));
+        assert_eq!(session.messages().await, ["first", "second", "third"]);
+    }
+}
+
+#[tokio::test]
+async fn a_nearly_full_context_is_compacted_by_itself_and_stays_so_after_a_restart() {
+    let mut ambit = with_small_context().await;
+    ambit.model.otherwise(|request| say(if is_summary_request(request) { "THE-SUMMARY" } else { "fine" }));
+    let session = ambit.session(NONE).await;
+    let usage =
+        json!({ "choices": [], "usage": { "prompt_tokens": 9000, "completion_tokens": 5, "total_tokens": 9005 } });
+    ambit.model.script([Reply::sse([
+        Step::text("OLD-REPLY"),
+        Step::chunk(json!({}), Some("stop")),
+        Step::data(usage),
+        Step::data("[DONE]"),
+    ])]);
+    session.turn("OLD-QUESTION").await;
+    let state = session.state().await;
+    assert_eq!((state.context_tokens, state.context_window, state.usage.cost_micros), (9005, Some(10_000), None));
+
+    assert_eq!(session.turn("NEW-QUESTION").await.text, "fine");
+    assert_eq!(session.state().await.usage.input, 9020, "the summary's tokens count too");
+    let id = session.id;
+    ambit.restart().await;
+    ambit.resume(&id).turn("again").await;
+    let request = ambit.model.last_request();
+    assert!(request.mentions("THE-SUMMARY") && request.mentions("NEW-QUESTION") && !request.mentions("OLD-"));
+}
+
+#[tokio::test]
+async fn the_model_can_be_changed_and_one_that_is_gone_gives_way_to_the_default() {
+    let mut ambit = Ambit::start().await;
+    let session = ambit.session(NONE).await;
+    session.send(Method::PATCH, "", json!({ "model": "mock/other" })).await.succeeds();
+    session.turn("hello").await;
+    assert_eq!(ambit.model.last_request().body["model"], "other");
+
+    let id = session.id;
+    let config = std::fs::read_to_string(ambit.config_path()).unwrap();
+    std::fs::write(ambit.config_path(), config.replace(", \"other\"", "")).unwrap();
+    ambit.restart().await;
+    let session = ambit.resume(&id);
+    assert_eq!(session.turn("hello").await.model, "mock/m");
+    let notices = session.pick(|event| if let Event::Notice { text } = event { Some(text) } else { None }).await;
+    assert!(notices[1].contains("mock/other is no longer configured"));
+}
+
+#[tokio::test]
+async fn an_image_reaches_the_model_and_is_kept_with_the_session_and_its_fork() {
+    let ambit = Ambit::start().await;
+    let session = ambit.session(NONE).await;
+    let gif = "R0lGODlhAQABAAAAACw=";
+    session
+        .post("/prompt", json!({ "message": "", "images": [{ "mediaType": "image/png", "data": gif }] }))
+        .await
+        .succeeds();
+    session.idle().await;
+    assert!(ambit.model.last_request().mentions(&format!("data:image/gif;base64,{gif}")));
+    let fork = session.fork(json!({})).await;
+    session.send(Method::DELETE, "", json!({})).await.succeeds();
+    let image = fork
+        .pick(|event| if let Event::User(mut message) = event { message.images.pop() } else { None })
+        .await
+        .remove(0);
+    assert!(fork.get(&format!("/images/{}", image.id)).await.text.starts_with("GIF89a"));
+    assert_eq!(fork.run("readFile", json!({})).await.outcome, Outcome::NotAllowed);
+}
