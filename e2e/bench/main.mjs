@@ -1,0 +1,77 @@
+// make bench                     Ambit and pi-web side by side, as a table of ratios
+// make bench ARGS="wide"         Ambit alone, at ten times the usual sizes
+// make bench ARGS="stream tools" only those workloads
+// AMBIT_BIN names another binary, and BENCH_JSON a file for every figure. Needs Linux and iproute2.
+import { execFileSync, spawnSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { chromium } from "@playwright/test";
+import { startModel } from "../model.mjs";
+import { chromiumPath } from "../support/chromium.mjs";
+import pageWorkloads from "./page-workloads.mjs";
+import serverWorkloads from "./server-workloads.mjs";
+import { Server } from "./support.mjs";
+import { ratioTable } from "./table.mjs";
+import wideWorkloads from "./wide-workloads.mjs";
+
+const compared = { ...serverWorkloads, ...pageWorkloads };
+const workloads = { ...compared, ...wideWorkloads };
+const asked = process.argv.slice(2).flatMap((name) => (name === "wide" ? Object.keys(wideWorkloads) : name));
+const chosen = asked.length ? asked : Object.keys(compared);
+const unknown = chosen.filter((name) => !Object.hasOwn(workloads, name));
+if (unknown.length) throw new Error(`unknown workload ${unknown}; choose from wide ${Object.keys(workloads).join(" ")}`);
+const withPeer = chosen.some((name) => name in compared);
+
+/** Installs pi-web into a cache, with a Node new enough for it, and says where they are. */
+function installPiWeb() {
+  const cache = path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), ".cache"), "ambit-bench");
+  const run = (file, args, env) => execFileSync(file, args, { stdio: ["ignore", 2, 2], env });
+  const [major, minor] = process.versions.node.split(".").map(Number);
+  const node = major > 22 || (major === 22 && minor >= 19) ? process.execPath : path.join(cache, "node/bin/node");
+  if (!fs.existsSync(node)) run("micromamba", ["create", "-q", "-y", "-p", path.join(cache, "node"), "-c", "conda-forge", "nodejs>=22.19"]);
+  const folder = path.join(cache, "piweb");
+  if (!fs.existsSync(path.join(folder, "node_modules"))) {
+    const env = { ...process.env, PATH: `${path.dirname(node)}:${process.env.PATH}` };
+    run("npm", ["install", "--prefix", folder, "--no-audit", "--no-fund", "--ignore-scripts", "@agegr/pi-web@0.9.3"], env);
+  }
+  return { PIWEB_DIR: folder, PIWEB_NODE: node };
+}
+
+// Everything after the install runs in a network namespace that has only loopback.
+if (!process.env.BENCH_ISOLATED) {
+  const AMBIT_BIN = path.join(import.meta.dirname, "../../target/release/ambit");
+  const env = { AMBIT_BIN, ...(withPeer && installPiWeb()), ...process.env, BENCH_ISOLATED: "1" };
+  const inside = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh", process.execPath, ...process.argv.slice(1)];
+  process.exit(spawnSync("unshare", [process.getuid() ? "-rn" : "-n", ...inside], { stdio: "inherit", env }).status ?? 1);
+}
+
+let server;
+process.on("exit", () => server?.kill());
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
+
+/** Runs one workload on a fresh server, home, model and browser. */
+async function measure(product, name) {
+  const model = await startModel();
+  const { default: adapter } = await import(`./${product}.mjs`);
+  server = new Server(adapter, fs.mkdtempSync(path.join(os.tmpdir(), `bench-${product}-`)), model.url);
+  let launched;
+  const args = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
+  const browser = () => (launched ??= chromium.launch({ executablePath: chromiumPath(), args }));
+  const result = await workloads[name](server, model, browser).catch((error) => ({ error: error.message }));
+  console.error(product, name, JSON.stringify(result));
+  await (await launched)?.close();
+  server.close();
+  model.close();
+  fs.rmSync(server.dir, { recursive: true, force: true, maxRetries: 5 });
+  return result;
+}
+
+const results = { ambit: {}, piweb: {} };
+for (const name of chosen) {
+  for (const product of name in compared ? ["ambit", "piweb"] : ["ambit"]) results[product][name] = await measure(product, name);
+}
+if (withPeer) console.log(ratioTable(results));
+console.log(`\n${os.availableParallelism()} cores of ${os.cpus()[0].model}, ${Math.round(os.totalmem() / 2 ** 30)} GiB`);
+if (process.env.BENCH_JSON) fs.writeFileSync(process.env.BENCH_JSON, JSON.stringify(results, null, 2));
+process.exit(Object.values(results).flatMap(Object.values).some((result) => result.error) ? 1 : 0);
