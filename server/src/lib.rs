@@ -16,6 +16,7 @@ pub mod net;
 pub mod policy;
 pub mod problem;
 pub mod process;
+pub mod project;
 pub mod render;
 pub mod session;
 pub mod store;

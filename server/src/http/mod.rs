@@ -11,6 +11,7 @@ mod live;
 mod once;
 mod openapi;
 mod plugins;
+mod project;
 mod server;
 mod sessions;
 mod sign_in;
@@ -51,6 +52,7 @@ fn api() -> OpenApiRouter<Arc<App>> {
         .merge(agent::routes())
         .merge(live::routes())
         .merge(plugins::routes())
+        .merge(project::routes())
         .merge(server::routes())
         .merge(sessions::routes())
         .merge(export::routes())

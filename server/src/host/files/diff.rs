@@ -17,13 +17,12 @@ const SEARCH_TIME: Duration = Duration::from_millis(500);
 
 /// `before` is `None` for a new file.
 pub fn diff(path: &str, before: Option<&[u8]>, after: &[u8]) -> FileChange {
-    let mut change =
-        FileChange { path: path.to_owned(), created: before.is_none(), added: 0, removed: 0, diff: String::new() };
     let text = |bytes| Encoding::of(bytes).map(|encoding| decode(bytes, encoding));
     let (Some(old), Some(new)) = (text(before.unwrap_or_default()), text(after)) else {
-        change.diff = "\\ A binary file: its changes are not shown\n".to_owned();
-        return change;
+        return unshown_diff(path, before.is_none(), "A binary file");
     };
+    let mut change =
+        FileChange { path: path.to_owned(), created: before.is_none(), added: 0, removed: 0, diff: String::new() };
     let [old, new] = [&old, &new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let lines = TextDiff::configure().timeout(SEARCH_TIME).diff_slices(&old, &new);
     for op in lines.ops().iter().filter(|op| op.tag() != DiffTag::Equal) {
@@ -41,6 +40,12 @@ pub fn diff(path: &str, before: Option<&[u8]>, after: &[u8]) -> FileChange {
         }
     }
     change
+}
+
+/// A change that has no hunks to show, because the path is `what`.
+pub fn unshown_diff(path: &str, created: bool, what: &str) -> FileChange {
+    let diff = format!("\\ {what}: its changes are not shown\n");
+    FileChange { path: path.to_owned(), created, added: 0, removed: 0, diff }
 }
 
 fn push_line(diff: &mut String, tag: ChangeTag, line: &str) {

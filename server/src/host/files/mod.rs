@@ -9,7 +9,7 @@ pub mod text;
 mod walk;
 mod writer;
 
-pub use diff::diff;
+pub use diff::{diff, unshown_diff};
 pub use folder::{Folder, Kind};
 pub use reader::{OpenFile, Reader};
 pub use shortlist::Shortlist;

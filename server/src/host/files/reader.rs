@@ -1,13 +1,13 @@
 //! The handle that reads inside a folder.
 
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, ErrorKind, Read, Seek};
 
 use tokio_util::sync::CancellationToken;
 
 use super::folder::{Intent, descend, explain, open_regular, spell, split};
 use super::text::{self, Encoding};
-use super::{Folder, WRITABLE_BYTES, Walk};
+use super::{Folder, Kind, WRITABLE_BYTES, Walk};
 use crate::host::Journal;
 use crate::policy::Failure;
 
@@ -22,6 +22,18 @@ impl Reader {
         let opened = descend(self.0.open()?, parent).and_then(|dir| open_regular(&dir, name));
         let (file, len) = opened.map_err(|error| explain(path, &error))?;
         Ok(OpenFile { path: spell(&relative), len, file })
+    }
+
+    /// Where `path` leads once links are resolved, and what is there, if anything.
+    pub fn find(&self, path: &str) -> Result<(String, Option<Kind>), Failure> {
+        let relative = self.0.locate(path, Intent::Read)?;
+        let (parent, name) = split(&relative);
+        let kind = match descend(self.0.open()?, parent).and_then(|dir| dir.symlink_metadata(name)) {
+            Ok(metadata) => Some(metadata.file_type().into()),
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => None,
+            Err(error) => return Err(explain(path, &error)),
+        };
+        Ok((spell(&relative), kind))
     }
 
     /// The text in the file's first `max_bytes`.

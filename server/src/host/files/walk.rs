@@ -35,6 +35,10 @@ impl Entry {
         &self.absolute[self.relative_at..]
     }
 
+    pub fn name(&self) -> &str {
+        self.absolute.rsplit('/').next().unwrap_or_default()
+    }
+
     /// Only for a [`Kind::File`].
     pub fn open(&self) -> io::Result<File> {
         open_listed(&self.parent, &self.name).map(|(file, _)| file)
