@@ -9,6 +9,7 @@ mod check;
 mod door;
 mod durability;
 mod live;
+mod files;
 mod plugins;
 mod render;
 mod render;

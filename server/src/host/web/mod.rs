@@ -3,6 +3,8 @@
 mod markdown;
 mod page;
 mod resolver;
+#[cfg(test)]
+mod tests;
 
 use std::error::Error;
 use std::sync::{Arc, OnceLock};
@@ -86,13 +88,16 @@ impl Web {
     fn client(&self, clearance: Clearance) -> Result<Client, Failure> {
         let slot = if clearance.may_be_private { &self.0.private } else { &self.0.public };
         let build = || {
-            // A proxy would resolve the name itself, and so hide the address from the check.
-            let builder = crate::net::client_builder().no_proxy().redirect(reqwest::redirect::Policy::none());
-            let builder = if clearance.may_be_private { builder } else { builder.dns_resolver(PublicOnly) };
+            let builder = if clearance.may_be_private { builder() } else { builder().dns_resolver(PublicOnly) };
             builder.build().map_err(|error| Failure::Failed(format!("Ambit cannot fetch on this machine: {error}.")))
         };
         slot.get_or_init(build).clone()
     }
+}
+
+/// A proxy would resolve the name itself, and so hide the address from the check.
+fn builder() -> reqwest::ClientBuilder {
+    crate::net::client_builder().no_proxy().redirect(reqwest::redirect::Policy::none())
 }
 
 fn redirect(response: &Response) -> Result<Option<Url>, Failure> {
