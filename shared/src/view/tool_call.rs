@@ -119,7 +119,7 @@ fn refusal(ToolResult { name, subject, outcome, text, .. }: ToolResult) -> AnyVi
         <strong>"Refused"</strong>
         " "
         <span class="refused-call">{format!("{name} {subject}")}</span>
-        <p>{text}</p>
+        <p>{text.strip_prefix("Refused: ").unwrap_or(&text).to_owned()}</p>
     };
     let offer = (outcome == Outcome::NotAllowed)
         .then(|| action_button("small", Icon::Branch, "Continue with more tools", Action::MoreTools { tool: name }));
