@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use ambit_shared::api::{PluginDefinition, PluginInfo, PluginState};
 use anyhow::{Context, bail};
-use rmcp::model::{CallToolRequestParams, JsonObject, Tool};
+use rmcp::model::{CallToolRequestParams, JsonObject, PaginatedRequestParams, Tool};
 use rmcp::{Peer, RoleClient, ServiceError};
 use tokio::sync::watch;
 use tokio::time::timeout;
@@ -20,7 +20,6 @@ use super::{Answer, Offer, definition};
 /// Long enough for a launcher such as `npx` to download the plugin first.
 const START_LIMIT: Duration = Duration::from_secs(60);
 const MAX_TOOLS: usize = 500;
-const MAX_PAGES: usize = MAX_TOOLS;
 /// A plugin that announces changes without end is listed no more often than this.
 const RELIST_PAUSE: Duration = Duration::from_millis(100);
 
@@ -163,7 +162,7 @@ impl Plugin {
             }
         }
         if tools.len() > MAX_TOOLS {
-            skipped.push(format!("Only the first {MAX_TOOLS} of its {} tools are used.", tools.len()));
+            skipped.push(format!("It has over {MAX_TOOLS} tools, and only the first {MAX_TOOLS} are used."));
         }
         (offers, skipped)
     }
@@ -174,10 +173,17 @@ impl Plugin {
     }
 }
 
-/// A plugin that declares no tools, having only prompts or resources, must not be asked for them.
+/// Reads pages until the last, or until there are more tools than can be used.
 async fn list(peer: &Peer<RoleClient>) -> Result<Vec<Tool>, ServiceError> {
-    match peer.peer_info().is_some_and(|info| info.capabilities.tools.is_some()) {
-        true => peer.list_all_tools_with_max_pages(MAX_PAGES).await.map(|list| list.items),
-        false => Ok(Vec::new()),
+    let (mut tools, mut cursor) = (Vec::new(), None);
+    // One that declares no tools, having only prompts or resources, must not be asked for them.
+    let mut more = peer.peer_info().is_some_and(|info| info.capabilities.tools.is_some());
+    while more {
+        let page = peer.list_tools(Some(PaginatedRequestParams::default().with_cursor(cursor))).await?;
+        tools.extend(page.tools);
+        // Some mark the last page with an empty cursor, and would start again if it were sent back.
+        cursor = page.next_cursor.filter(|next| !next.is_empty());
+        more = cursor.is_some() && tools.len() <= MAX_TOOLS;
     }
+    Ok(tools)
 }

@@ -180,7 +180,46 @@ fn completed(mut schema: Schema) -> Schema {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
     use super::*;
+
+    /// JSON made of a schema's words, in any arrangement.
+    fn jumble() -> impl Strategy<Value = Value> {
+        let word = "object|array|string|null|a|#|#/properties/a|#/anyOf/0".prop_map(Value::from);
+        let keyword = r"type|properties|a|items|required|enum|const|anyOf|oneOf|allOf|\$ref|additionalProperties";
+        prop_oneof![word, Just(Value::Null), Just(json!(1)), Just(json!(true))].prop_recursive(6, 80, 4, move |inner| {
+            prop_oneof![
+                1 => prop::collection::vec(inner.clone(), 0..3).prop_map(Value::from),
+                3 => prop::collection::btree_map(keyword, inner, 0..4).prop_map(|map| json!(map)),
+            ]
+        })
+    }
+
+    fn is_plain(schema: &Value) -> bool {
+        let properties = schema["properties"].as_object().into_iter().flat_map(Map::values);
+        let mut parts = properties
+            .chain(list(&schema["anyOf"]))
+            .chain(schema.get("items"))
+            .chain(schema.get("additionalProperties"));
+        ["$ref", "oneOf", "allOf", "const"].iter().all(|keyword| schema.get(keyword).is_none())
+            && schema.get("type").is_none_or(is_type)
+            && (schema["type"] != "array" || schema["items"].is_object())
+            && parts.all(is_plain)
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Config::default() })]
+
+        /// S8
+        #[test]
+        fn whatever_is_converted_is_plain_all_the_way_down(part in jumble(), choice in jumble()) {
+            if let Ok(schema) = convert(&json!({ "properties": { "a": part }, "anyOf": [choice] })) {
+                prop_assert!(schema["type"] == "object" && is_plain(&schema), "{}", schema);
+            }
+        }
+    }
 
     #[track_caller]
     fn check(property: Value, expected: Value) {

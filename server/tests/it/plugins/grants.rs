@@ -87,6 +87,13 @@ async fn a_hard_schema_is_converted_and_an_impossible_one_skips_only_its_tool() 
     assert!(!sent.to_string().contains('$'), "{sent}");
 }
 
+#[tokio::test]
+async fn a_list_of_too_many_tools_is_cut_with_a_notice() {
+    let list =
+        settled(&start(json!({ "p": scripted("p", (0..600).map(|index| format!("t{index}")).collect()) })).await).await;
+    assert!(plugin_tools(&list).len() == 500 && list.plugins[0].notices[0].contains("over 500"), "{:?}", list.plugins);
+}
+
 /// P11
 #[tokio::test]
 async fn nothing_in_a_project_starts_a_plugin_or_widens_a_session() {

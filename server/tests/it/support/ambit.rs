@@ -114,7 +114,7 @@ impl Ambit {
     }
 
     /// Puts first on `PATH` a bubblewrap that fails, as it does in many containers.
-    #[cfg(unix)]
+    #[cfg(target_os = "linux")]
     pub fn break_bubblewrap(&mut self) {
         let bin = self.dir.join("bin");
         std::fs::create_dir(&bin).unwrap();

@@ -2,6 +2,7 @@
 
 mod ambit;
 mod model;
+#[cfg(target_os = "linux")]
 mod processes;
 mod session;
 mod tab;
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 
 pub use ambit::{Ambit, Answer, TOKEN};
 pub use model::{Mock, Received, Reply, Step, call, calls, say};
+#[cfg(target_os = "linux")]
 pub use processes::Stubborn;
 pub use serde_json::{Value, json};
 pub use session::Session;

@@ -18,8 +18,9 @@ use super::seccomp;
 use crate::host::shell::job::{Interrupt, LEFTOVERS, Running};
 use crate::process::{Environment, Family, Reach};
 
-/// Process 1 of the sandbox. `kill -0 -1` succeeds while there is any other process in it.
-const INIT: &str = r#"exec 2>&1
+/// Process 1 of the sandbox. It closes any files that the server's own parent left open, which bubblewrap passes on.
+/// `kill -0 -1` succeeds while there is any other process in the sandbox.
+const INIT: &str = r#"exec 2>&1 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-
 if command -v bash >/dev/null; then bash -c "$1"; else /bin/sh -c "$1"; fi
 status=$?
 if kill -0 -1 2>/dev/null; then printf '\n[%s]\n' "$2"; fi

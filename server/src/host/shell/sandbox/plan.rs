@@ -140,7 +140,8 @@ impl Planner<'_> {
             configured.filter(|path| path.is_absolute()).chain(toolchains.on_path()).collect();
         let known: BTreeSet<_> = toolchains.known().into_iter().collect();
         if self.layout.network {
-            others.extend(["/etc/resolv.conf"].map(Path::new).iter().filter_map(|link| link.canonicalize().ok()));
+            // It is often a link into /run.
+            others.extend(fs::canonicalize("/etc/resolv.conf"));
             others.extend(self.layout.environment.certificates());
         }
         for (path, is_known) in known.iter().map(|path| (path, true)).chain(others.iter().map(|path| (path, false))) {
