@@ -50,5 +50,5 @@ pub fn Toast() -> impl IntoView {
         }
         .into_any()
     };
-    view! { <div class="toasts" aria-live="polite">{swap(move || app.toast.get(), |toast| toast.text.clone(), toast)}</div> }
+    view! { <div aria-live="polite">{swap(move || app.toast.get(), |toast| toast.text.clone(), toast)}</div> }
 }

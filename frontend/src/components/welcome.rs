@@ -25,7 +25,7 @@ pub fn Welcome() -> impl IntoView {
             <li class:allowed=allowed>
                 {icon.view()}
                 <strong>{name}</strong>
-                <span>{move || if allowed() { "Allowed" } else { "Not allowed" }}</span>
+                <span>{move || if allowed() { "On" } else { "Off" }}</span>
             </li>
         }
     };

@@ -41,11 +41,11 @@ pub fn view(app: &'static App) -> AnyView {
                 {when(|| app.in_session(), || Transcript().into_any())}
                 <div class="chat-foot">
                     <Dock />
+                    {when(|| app.overlay.read().is_none(), || Toast().into_any())}
                     <Composer />
                 </div>
             </main>
             {when(|| app.project_panel.get(), || ProjectPanel().into_any())}
-            {when(|| app.overlay.read().is_none(), || Toast().into_any())}
             {overlays::view(app)}
         </div>
     }

@@ -51,6 +51,7 @@ impl App {
     }
 
     pub fn turn_on_notifications(&'static self) {
+        self.drawer.set(false);
         self.attempt(async move {
             if notify::ask().await {
                 self.tell("You will be notified when a run ends or waits.");

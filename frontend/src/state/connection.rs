@@ -39,14 +39,18 @@ impl App {
             let mut pause = FIRST_RETRY_MS;
             self.refresh_info();
             loop {
-                let token = self.client.token.get_untracked();
-                let was_open = if let Some(token) = &token { self.run_socket(token).await } else { false };
+                let was_open = match self.client.token.get_untracked() {
+                    Some(token) => self.run_socket(&token).await,
+                    // With no token there is only the refusal to wait for.
+                    None => self.client.text("GET", "info", None).await.is_ok(),
+                };
                 pause = if was_open { FIRST_RETRY_MS } else { LONGEST_RETRY_MS.min(pause * 2) };
                 // A socket that fails cannot tell a refused token from a server that is down, but a request can.
-                _ = self.client.text("GET", "info", None).await;
-                self.connection.offline.set(!self.client.signed_out.get_untracked());
+                self.refresh_info();
+                self.connection.offline.set(true);
                 time::sleep(pause).await;
                 while self.client.signed_out.get_untracked() {
+                    self.connection.offline.set(false);
                     time::sleep(FIRST_RETRY_MS).await;
                 }
             }

@@ -43,7 +43,11 @@ impl Draft {
         self.text.read().trim().is_empty() && self.images.read().is_empty()
     }
 
+    /// Emptying the composer gives up a failed send, so the same words typed later are a new message.
     pub fn set_text(&self, text: String) {
+        if text.is_empty() {
+            self.store(UNSENT_KEY, &self.owner(), "");
+        }
         self.store(TEXT_KEY, &self.owner(), &text);
         self.text.set(text);
     }

@@ -111,6 +111,7 @@ impl App {
 
     pub fn show(&self, overlay: Overlay) {
         self.drawer.set(false);
+        self.toast.set(None);
         self.overlay.set(Some(overlay));
     }
 

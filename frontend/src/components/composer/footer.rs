@@ -1,6 +1,8 @@
 //! The line under the composer: the label in words, the model, and what the session has used.
 
-use ambit_shared::api::{Reasoning, SessionState, TESTER_MODEL};
+use ambit_shared::api::{HostAccess, Reasoning, Sandbox, SessionState, TESTER_MODEL};
+use ambit_shared::event::Scope;
+use ambit_shared::preset::ToolPreset;
 use ambit_shared::tool::{self, BASH};
 use ambit_shared::view::Icon;
 use leptos::prelude::*;
@@ -20,10 +22,11 @@ const LEVELS: [(Reasoning, &str); 5] = [
 
 pub fn view(app: &'static App) -> AnyView {
     let has_model = || !matches!(app.model().as_str(), "" | TESTER_MODEL);
+    let is_plain = || app.chat.with(|state| state.preset.is_some_and(|preset| preset != ToolPreset::Full));
     let has_choice = || !app.model().is_empty() && models(app) != [TESTER_MODEL];
     view! {
         <div class="composer-foot">
-            <p>{move || label_in_words(app)}</p>
+            <p class:plain=is_plain>{move || label_in_words(app)}</p>
             <div>
                 {when(has_choice, move || select(app, "Model", models, App::model, App::choose_model))}
                 {when(has_model, move || select(app, "Reasoning", levels, level, choose_level))}
@@ -41,11 +44,8 @@ fn label_in_words(app: &App) -> String {
         words = format!("Tools: {words}.");
     }
     if let Some(list) = app.catalog.tools.read().as_ref().filter(|_| tool::covers(&label.tools, BASH)) {
-        words += if list.sandbox.available {
-            " Commands are sandboxed."
-        } else {
-            " There is no sandbox, so each command asks."
-        };
+        let approved = app.chat.with(|state| state.standing.contains(&Scope::ShellHost));
+        words += sandbox_in_words(&list.sandbox, approved);
     }
     if !app.in_session() {
         let (book, folder) = (app.presets.book.read(), app.catalog.folder());
@@ -57,6 +57,17 @@ fn label_in_words(app: &App) -> String {
         }
     }
     words
+}
+
+/// With `approved`, the user has allowed host access for the session.
+fn sandbox_in_words(sandbox: &Sandbox, approved: bool) -> &'static str {
+    match (sandbox.available, sandbox.host_access) {
+        (true, HostAccess::Deny) => " Commands are always sandboxed.",
+        (false, HostAccess::Deny) => " There is no sandbox, so commands are refused.",
+        (true, HostAccess::Ask) if !approved => " Commands are sandboxed.",
+        (false, HostAccess::Ask) if !approved => " There is no sandbox, so each command asks.",
+        _ => " Commands may run outside the sandbox without asking.",
+    }
 }
 
 fn models(app: &App) -> Vec<String> {

@@ -97,10 +97,7 @@ fn waiting(app: &'static App, Queued { id, text, steer }: Queued) -> AnyView {
 }
 
 fn offer(app: &'static App, choice: Choice) -> AnyView {
-    let words = format!(
-        "{} is more than this session was granted. It takes a new session, with the same history.",
-        choice.label()
-    );
+    let words = format!("{} is beyond this session’s grant. A new one can take over its history.", choice.label());
     let label = ["Continue with ", choice.label()].concat();
     let actions = vec![
         button("primary small", Icon::Branch, &label, move || app.continue_with(choice.tool_names())),
