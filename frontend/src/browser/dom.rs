@@ -37,12 +37,18 @@ pub fn focus_unless_touch(id: &'static str) {
     }
 }
 
-/// Focuses `element` once a dialog is gone, unless something else has taken the focus by then.
-pub fn give_focus_back(element: Option<Element>) {
+/// Once a dialog is gone, focuses its `opener`, or `fallback` if that is gone too. Whatever has taken the focus
+/// by then keeps it.
+pub fn give_focus_back(opener: Option<Element>, fallback: &'static str) {
+    let is_adrift = || document().active_element() == document().body().map(Element::from);
     leptos::task::spawn_local(async move {
         leptos::task::tick().await;
-        if document().active_element() == document().body().map(Element::from) {
-            element.map(|element| element.unchecked_into::<HtmlElement>().focus());
+        if let Some(opener) = opener.filter(|_| is_adrift()) {
+            _ = opener.unchecked_into::<HtmlElement>().focus();
+        }
+        leptos::task::tick().await;
+        if is_adrift() {
+            focus_unless_touch(fallback);
         }
     });
 }

@@ -4,7 +4,9 @@ use ambit_shared::view::Icon;
 use leptos::html;
 use leptos::prelude::*;
 
+use super::composer::MESSAGE_ID;
 use super::{button, swap};
+use crate::browser::dom;
 use crate::state::App;
 
 /// The frame of an [`Overlay`](crate::state::Overlay). The browser traps focus; Escape and a click outside close it.
@@ -14,7 +16,7 @@ pub fn Dialog(title: &'static str, #[prop(optional)] class: &'static str, childr
     let dialog = NodeRef::<html::Dialog>::new();
     let opener = StoredValue::new_local(document().active_element());
     Effect::new(move || drop(dialog.get().map(|dialog| dialog.show_modal())));
-    Owner::on_cleanup(move || crate::browser::dom::give_focus_back(opener.try_get_value().flatten()));
+    Owner::on_cleanup(move || dom::give_focus_back(opener.try_get_value().flatten(), MESSAGE_ID));
     let on_press = move |event: leptos::ev::MouseEvent| {
         if event.target() == event.current_target() {
             app.close_overlay();

@@ -44,9 +44,7 @@ impl Mention {
             // Without suggestions the path can still be typed, so a failure needs no words.
             let paths = self.app.client.get(&path).await.map(|found: Completions| found.paths).unwrap_or_default();
             if is_current() {
-                self.list.set(
-                    paths.into_iter().map(|text| Suggestion { icon: Icon::File, text, hint: String::new() }).collect(),
-                );
+                self.list.set(paths.into_iter().map(suggestion).collect());
             }
         });
     }
@@ -75,12 +73,13 @@ impl Mention {
         if let (Some(field), Some(path), Some((query, caret))) =
             (self.field.get_untracked(), self.list.text(index), self.at_caret())
         {
-            let (start, path) = (caret - utf16_length(&query), path + " ");
+            let (start, path) = (caret - utf16_length(&query), if is_folder(&path) { path } else { path + " " });
             _ = field.set_range_text_with_start_and_end(&path, start, caret);
             _ = field.set_selection_range(start + utf16_length(&path), start + utf16_length(&path));
             self.app.draft.set_text(field.value());
         }
         self.close();
+        self.suggest();
     }
 
     /// The word before the caret if it starts with `@`, without that; and the caret.
@@ -90,6 +89,14 @@ impl Mention {
         let before = String::from_utf16_lossy(&field.value().encode_utf16().take(caret as usize).collect::<Vec<_>>());
         Some((before.rsplit(char::is_whitespace).next()?.strip_prefix('@')?.to_owned(), caret))
     }
+}
+
+fn is_folder(path: &str) -> bool {
+    path.ends_with('/')
+}
+
+fn suggestion(text: String) -> Suggestion {
+    Suggestion { icon: if is_folder(&text) { Icon::Folder } else { Icon::File }, text, hint: String::new() }
 }
 
 fn utf16_length(text: &str) -> u32 {
