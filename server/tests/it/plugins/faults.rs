@@ -10,12 +10,12 @@ use super::*;
 async fn a_plugin_that_never_starts_holds_up_no_chat_and_is_named() {
     let site = Mock::start().await;
     site.otherwise(|_| Reply::error(401, "no").header("www-authenticate", "Bearer"));
-    let ambit = Ambit::with_config(&config(json!({
+    let ambit = launch(json!({
         "locked": { "url": site.url("/mcp?key=url-secret") },
         "missing": { "command": "no-such-program" },
         "quits": { "command": "sh", "args": ["-c", "echo bad setting >&2; exit 4"] },
         "silent": { "command": "sleep", "args": ["300"] },
-    })))
+    }))
     .await;
     let session = ambit.session(FULL).await;
     assert_eq!(session.turn("hello").await.text, "done");

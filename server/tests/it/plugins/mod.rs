@@ -26,9 +26,18 @@ fn config(plugins: Value) -> String {
     toml::to_string(&json!({ "mcp_servers": plugins })).unwrap()
 }
 
-/// Waits until none is starting.
+/// A killed server leaves its plugins' working directories behind, so they go in its scratch folder.
+async fn launch(plugins: Value) -> Ambit {
+    let mut ambit = Ambit::unstarted().await;
+    ambit.configure(&config(plugins));
+    ambit.set_env("TMPDIR", ambit.dir.clone());
+    ambit.restart().await;
+    ambit
+}
+
+/// Also waits until none is starting.
 async fn start(plugins: Value) -> Ambit {
-    let ambit = Ambit::with_config(&config(plugins)).await;
+    let ambit = launch(plugins).await;
     settled(&ambit).await;
     ambit
 }

@@ -6,7 +6,8 @@ use super::*;
 
 #[tokio::test]
 async fn a_plugin_is_added_replaced_and_removed_and_the_config_keeps_up() {
-    let mut ambit = Ambit::with_config("# my comment").await;
+    let mut ambit = launch(json!({})).await;
+    ambit.configure("# my comment");
     for tool in ["first", "second"] {
         let info: PluginInfo = ambit.send(Method::PUT, "/api/plugins/p", scripted("p", json!([tool]))).await.ok();
         assert!(info.target.starts_with("node ") && info.state == PluginState::Starting, "{info:?}");
@@ -43,9 +44,8 @@ async fn a_definition_that_makes_no_sense_is_refused_and_not_saved() {
 
 #[tokio::test]
 async fn a_ceiling_of_either_kind_locks_the_plugins() {
-    let mut ambit = Ambit::unstarted().await;
     let plugin = scripted("p", json!(["save"]));
-    ambit.configure(&config(json!({ "p": plugin })));
+    let mut ambit = launch(json!({ "p": plugin })).await;
     let before = ambit.read("../config.toml");
     for ceiling in [["--max-preset", "full"], ["--root", "."]] {
         ambit.args = ceiling.map(String::from).into();
