@@ -39,7 +39,7 @@ pub fn focus_unless_touch(id: &'static str) {
 
 /// Once a dialog is gone, focuses its `opener`, or `fallback` if that is gone too. Whatever has taken the focus
 /// by then keeps it.
-pub fn give_focus_back(opener: Option<Element>, fallback: &'static str) {
+pub fn give_focus_back(opener: Option<Element>, fallback: Option<&'static str>) {
     let is_adrift = || document().active_element() == document().body().map(Element::from);
     leptos::task::spawn_local(async move {
         leptos::task::tick().await;
@@ -47,7 +47,7 @@ pub fn give_focus_back(opener: Option<Element>, fallback: &'static str) {
             _ = opener.unchecked_into::<HtmlElement>().focus();
         }
         leptos::task::tick().await;
-        if is_adrift() {
+        if let Some(fallback) = fallback.filter(|_| is_adrift()) {
             focus_unless_touch(fallback);
         }
     });

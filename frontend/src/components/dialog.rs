@@ -16,7 +16,7 @@ pub fn Dialog(title: &'static str, #[prop(optional)] class: &'static str, childr
     let dialog = NodeRef::<html::Dialog>::new();
     let opener = StoredValue::new_local(document().active_element());
     Effect::new(move || drop(dialog.get().map(|dialog| dialog.show_modal())));
-    Owner::on_cleanup(move || dom::give_focus_back(opener.try_get_value().flatten(), MESSAGE_ID));
+    Owner::on_cleanup(move || dom::give_focus_back(opener.try_get_value().flatten(), Some(MESSAGE_ID)));
     let on_press = move |event: leptos::ev::MouseEvent| {
         if event.target() == event.current_target() {
             app.close_overlay();

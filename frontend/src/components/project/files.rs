@@ -73,7 +73,7 @@ impl Browser {
         let (app, path, opener) =
             (App::get(), StoredValue::new(path), StoredValue::new_local(document().active_element()));
         let back = move || {
-            dom::give_focus_back(opener.get_value());
+            dom::give_focus_back(opener.get_value(), None);
             self.open_file.set(None);
         };
         let draw = move |FileView { text, notice }| {
