@@ -5,7 +5,7 @@ mod ceiling;
 mod paths;
 
 pub use ceiling::Ceiling;
-pub use paths::PathRules;
+pub use paths::{PathRules, expand_home};
 
 /// Why an action did not happen. Both kinds are told to the model, and neither ends the run.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

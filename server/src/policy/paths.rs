@@ -141,6 +141,12 @@ impl Name {
     }
 }
 
+/// Taken as a plain name, `~/notes` would make a folder called `~`.
+pub fn expand_home(path: &str) -> PathBuf {
+    let expanded = Path::new(path).strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    expanded.unwrap_or_else(|| path.into())
+}
+
 fn compile(patterns: &[impl AsRef<str>]) -> anyhow::Result<Gitignore> {
     let mut builder = GitignoreBuilder::new(".");
     builder.allow_unclosed_class(false);

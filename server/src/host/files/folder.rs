@@ -13,7 +13,7 @@ use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncEx
 use cap_std::fs::{Dir, FileType, OpenOptions};
 
 use super::{Reader, Writer};
-use crate::policy::{Failure, PathRules};
+use crate::policy::{Failure, PathRules, expand_home};
 
 const PATH_BYTES: usize = 4096;
 const LINKS_PER_PATH: usize = 40;
@@ -77,7 +77,7 @@ impl Folder {
         if path.len() > PATH_BYTES || path.contains('\0') {
             return Err(Failure::Failed(format!("A path has at most {PATH_BYTES} bytes and no NUL character.")));
         }
-        let (mut here, mut rest, mut links) = (self.root.to_path_buf(), PathBuf::from(path), 0);
+        let (mut here, mut rest, mut links) = (self.root.to_path_buf(), expand_home(path), 0);
         loop {
             let mut parts = rest.components();
             let Some(part) = parts.next() else { break };

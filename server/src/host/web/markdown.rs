@@ -42,7 +42,9 @@ fn nests_too_deeply(html: &str) -> bool {
     for tag in html.split('<').skip(1) {
         let (closes, tag) = tag.strip_prefix('/').map_or((false, tag), |tag| (true, tag));
         let name = tag.split(|c: char| c.is_ascii_whitespace() || c == '>' || c == '/').next().unwrap_or_default();
-        let closes_itself = tag.split_once('>').is_some_and(|(inside, _)| inside.ends_with('/'));
+        // HTML's own elements take no notice of the slash in `<div/>`.
+        let in_svg = open.get("svg").is_some_and(|&count| count > 0);
+        let closes_itself = in_svg && tag.split_once('>').is_some_and(|(inside, _)| inside.ends_with('/'));
         if name == "script" {
             in_script = !closes;
         }
@@ -75,7 +77,7 @@ mod tests {
 
     #[test]
     fn deep_nesting_is_left_out_and_absurd_nesting_is_refused() {
-        for tag in ["<div>", "<blockquote>", "<ul><li>", "<table><tr><td>"] {
+        for tag in ["<div>", "<div/>", "<blockquote>", "<ul><li>", "<table><tr><td>"] {
             let markdown = from_html(&format!("top{}bottom", tag.repeat(OPEN_TAGS / 4))).unwrap();
             assert!(markdown.contains("top") && !markdown.contains("bottom"), "{tag}");
             assert!(from_html(&tag.repeat(100_000)).is_err(), "{tag}");

@@ -68,6 +68,7 @@ async fn no_path_or_link_leads_out_of_the_folder() {
     {
         unreachable(&session, path, "outside the folder").await;
     }
+    unreachable(&session, "~/notes", "outside the folder").await;
     assert_eq!(search(&session, ".").await, "No matches.");
     assert_eq!(done(session.run("listFiles", json!({})).await), "absolute\ndangling\ndocs\n");
     assert_no_marker_reached_the_model(&ambit);
