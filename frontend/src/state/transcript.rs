@@ -47,7 +47,7 @@ pub struct Transcript {
     pub reading_early: StoredValue<bool>,
     /// The entry that a link has led to.
     pub target: RwSignal<Option<u32>>,
-    last_seq: RwSignal<u32>,
+    pub last_seq: RwSignal<u32>,
     reply: RwSignal<Option<Row>>,
     /// Text and reasoning that wait to be drawn. `Some` while a timer is running.
     gathered: StoredValue<Option<(String, String)>>,

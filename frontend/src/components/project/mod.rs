@@ -36,12 +36,18 @@ impl Project {
 pub fn ProjectPanel() -> impl IntoView {
     let (app, tab, version) = (App::get(), RwSignal::new(0), RwSignal::new(0));
     let refresh = move || *version.write() += 1;
-    Effect::new(move |was_busy: Option<bool>| {
-        let is_busy = app.chat.is_busy();
-        if was_busy == Some(true) && !is_busy {
+    // The end of a run, and an undo, both leave an idle session with a longer log.
+    Effect::new(move |seen: Option<u32>| {
+        let (last, idle) = (app.transcript.last_seq.get(), !app.chat.is_busy());
+        let seen = seen.unwrap_or(last);
+        if idle && last != seen {
             refresh();
         }
-        is_busy
+        if idle { last } else { seen }
+    });
+    // While a session loads its folder is unknown, and the one before stays.
+    let cwd = Memo::new(move |before: Option<&Option<String>>| {
+        Some(app.cwd()).filter(|cwd| !cwd.is_empty()).or_else(|| before?.clone())
     });
     let body = move |cwd| {
         let project = Project { cwd: StoredValue::new(cwd), version };
@@ -55,7 +61,7 @@ pub fn ProjectPanel() -> impl IntoView {
                 {button("icon", Some(Icon::Retry), "Refresh", refresh)}
                 {button("icon", Some(Icon::Close), "Close the project panel", move || app.project_panel.set(false))}
             </div>
-            {swap(move || Some(app.cwd()).filter(|cwd| !cwd.is_empty()), String::clone, body)}
+            {swap(move || cwd.get(), String::clone, body)}
         </aside>
     }
 }
