@@ -5,7 +5,7 @@ import globals from "globals";
 export default [
   { ignores: ["target/", "dist/", "**/node_modules/", "e2e/test-results/"] },
   js.configs.recommended,
-  { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
+  { rules: { eqeqeq: "error", "no-empty": ["error", { allowEmptyCatch: true }], "no-var": "error", "prefer-const": "error" } },
   { files: ["frontend/public/boot.js"], languageOptions: { globals: globals.browser } },
   { files: ["frontend/public/sw.js"], languageOptions: { globals: globals.serviceworker, sourceType: "script" } },
   { ignores: ["frontend/"], languageOptions: { globals: globals.node } },

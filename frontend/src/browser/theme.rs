@@ -18,10 +18,9 @@ pub fn follow() {
 
 /// Goes against the system's theme, or back to it.
 pub fn toggle() {
-    let (system, other) =
-        if dom::matches_media("(prefers-color-scheme: dark)") { ("dark", "light") } else { ("light", "dark") };
+    let other = if dom::matches_media("(prefers-color-scheme: dark)") { "light" } else { "dark" };
     let shown = document().document_element().and_then(|root| root.get_attribute(ATTRIBUTE));
-    let theme = shown.is_none_or(|shown| shown == system).then_some(other);
+    let theme = (shown.as_deref() != Some(other)).then_some(other);
     storage::put(KEY, theme);
     apply(theme);
 }

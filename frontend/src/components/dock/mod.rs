@@ -35,8 +35,8 @@ pub fn Dock() -> impl IntoView {
         )
     };
     view! {
+        <p class="activity" class:sr-only=move || !is_working(app) role="status">{move || activity(app)}</p>
         <div class="dock">
-            <p class="activity" class:sr-only=move || !is_working(app) role="status">{move || activity(app)}</p>
             {swap(|| chat.with(|state| state.fault.clone()), String::clone, fault)}
             {swap(|| chat.with(|state| state.retry.clone()), |retry| retry.at.to_string(), countdown)}
             <div id=APPROVALS_ID tabindex="-1">
