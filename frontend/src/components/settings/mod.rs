@@ -9,7 +9,8 @@ use ambit_shared::view::{Icon, SandboxView, Tone, callout};
 use leptos::prelude::*;
 
 use super::panel::{hint, tabs};
-use super::{Dialog, when};
+use super::{Dialog, button, when};
+use crate::client::Failure;
 use crate::state::App;
 
 #[derive(Clone, Copy)]
@@ -65,6 +66,40 @@ fn card(name: String, marks: Vec<AnyView>, address: String, rest: Vec<AnyView>) 
         </section>
     }
     .into_any()
+}
+
+async fn change(app: &'static App, method: &str, route: &str, body: Option<String>) -> Result<(), Failure> {
+    app.client.text(method, route, body).await?;
+    app.refresh_catalog();
+    Ok(())
+}
+
+/// A card's buttons. Removing takes two presses, since settings and keys go with it.
+fn controls(route: String, can_restart: bool) -> AnyView {
+    let (app, route, asking) = (App::get(), StoredValue::new(route), RwSignal::new(false));
+    let send = move |method, rest| {
+        let route = route.get_value() + rest;
+        app.attempt(async move { change(app, method, &route, None).await });
+    };
+    let remove = move |_| if asking.get_untracked() { send("DELETE", "") } else { asking.set(true) };
+    let buttons = move || {
+        view! {
+            <div class="panel-buttons">
+                {can_restart.then(|| button("small quiet", Icon::Retry, "Restart", move || send("POST", "/restart")))}
+                <button
+                    type="button"
+                    class=move || if asking.get() { "small danger" } else { "small quiet" }
+                    on:click=remove
+                    on:blur=move |_| _ = asking.try_set(false)
+                >
+                    {Icon::Trash.view()}
+                    {move || if asking.get() { "Really remove" } else { "Remove" }}
+                </button>
+            </div>
+        }
+        .into_any()
+    };
+    when(move || !is_locked(app), buttons)
 }
 
 fn sandbox() -> AnyView {

@@ -5,9 +5,9 @@ use ambit_shared::view::{Icon, Tone, callout, counted, fold, tag};
 use leptos::prelude::*;
 
 use super::pasted::{self, Pasted};
-use super::{card, is_locked, unless_locked};
+use super::{card, change, controls, unless_locked};
 use crate::browser::{dom, location};
-use crate::client::{Failure, json};
+use crate::client::json;
 use crate::components::button;
 use crate::components::panel::{field, hint, problem_in};
 use crate::components::{each, when};
@@ -38,20 +38,17 @@ fn with_their_tools(list: &ToolList) -> Vec<(PluginInfo, Vec<ToolInfo>)> {
     list.plugins.iter().map(|info| (info.clone(), tools(&info.name))).collect()
 }
 
-async fn change(app: &'static App, method: &str, name: &str, rest: &str, body: Option<String>) -> Result<(), Failure> {
-    app.client.text(method, &["plugins/", &location::encode(name), rest].concat(), body).await?;
-    app.refresh_catalog();
-    Ok(())
+fn route(name: &str) -> String {
+    ["plugins/", &location::encode(name)].concat()
 }
 
 fn plugin((info, tools): (PluginInfo, Vec<ToolInfo>)) -> AnyView {
-    let (app, name) = (App::get(), info.name.clone());
     let (tone, state) = match info.state {
         PluginState::Starting => (Tone::Plain, "Starting…"),
         PluginState::Ready => (Tone::Success, "Ready"),
         PluginState::Failed => (Tone::Danger, "Failed"),
     };
-    let controls = when(move || !is_locked(app), move || controls(name.clone()));
+    let controls = controls(route(&info.name), true);
     let tone_of_notices = if info.state == PluginState::Failed { Tone::Danger } else { Tone::Warning };
     let notices = info.notices.into_iter().map(|notice| callout(tone_of_notices, Icon::Alert, notice.into_any(), None));
     let tools = (!tools.is_empty()).then(|| {
@@ -61,26 +58,6 @@ fn plugin((info, tools): (PluginInfo, Vec<ToolInfo>)) -> AnyView {
         })
     });
     card(info.name, vec![tag(tone, state), controls], info.target, notices.chain(tools).collect())
-}
-
-/// Removing takes two presses, since the plugin's settings and keys go with it.
-fn controls(name: String) -> AnyView {
-    let (app, name, asking) = (App::get(), StoredValue::new(name), RwSignal::new(false));
-    let send = move |method, rest| {
-        let name = name.get_value();
-        app.attempt(async move { change(app, method, &name, rest, None).await });
-    };
-    let remove = move |_| if asking.get_untracked() { send("DELETE", "") } else { asking.set(true) };
-    view! {
-        <div class="panel-buttons">
-            {button("small quiet", Some(Icon::Retry), "Restart", move || send("POST", "/restart"))}
-            <button type="button" class="small quiet" class:danger=move || asking.get() on:click=remove on:blur=move |_| _ = asking.try_set(false)>
-                {Icon::Trash.view()}
-                {move || if asking.get() { "Really remove" } else { "Remove" }}
-            </button>
-        </div>
-    }
-    .into_any()
 }
 
 fn tool(tool: &ToolInfo) -> AnyView {
@@ -117,7 +94,7 @@ impl Adder {
         dom::focus("plugin-text");
         app.attempt(async move {
             for Pasted { name, definition, .. } in pending {
-                if let Err(failure) = change(app, "PUT", &name, "", json(&definition)).await {
+                if let Err(failure) = change(app, "PUT", &route(&name), json(&definition)).await {
                     self.error.try_set(Some(format!("“{name}” was not added: {}", failure.message)));
                     return Ok(());
                 }

@@ -6,7 +6,7 @@ use ambit_shared::view::{Icon, Tone, callout, tag};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 
-use super::{card, unless_locked};
+use super::{card, controls, unless_locked};
 use crate::browser::location;
 use crate::client::Failure;
 use crate::components::panel::{field, hint, problem_in, text_field};
@@ -40,10 +40,15 @@ pub(super) fn providers() -> AnyView {
     view! { {unless_locked("providers", form)}{cards} }.into_any()
 }
 
+fn route(name: &str) -> String {
+    ["providers/", &location::encode(name)].concat()
+}
+
 fn provider(info: ProviderInfo) -> AnyView {
     let key = tag(Tone::Plain, if info.has_key { "key set" } else { "no key" });
     let error = info.error.map(|error| callout(Tone::Warning, Icon::Alert, error.into_any(), None));
-    card(info.name, vec![key], info.base_url, error.into_iter().collect())
+    let controls = controls(route(&info.name), false);
+    card(info.name, vec![key, controls], info.base_url, error.into_iter().collect())
 }
 
 #[derive(Clone, Copy, Default)]
@@ -117,7 +122,7 @@ impl Form {
 async fn save(app: &'static App, endpoint: ProviderTest, name: &str, model: &str) -> Result<(), Failure> {
     let ProviderTest { api, base_url, api_key } = endpoint;
     let setup = ProviderSetup { api, base_url, api_key, model: model.to_owned() };
-    let list: ModelList = app.client.send("PUT", &["providers/", &location::encode(name)].concat(), &setup).await?;
+    let list: ModelList = app.client.send("PUT", &route(name), &setup).await?;
     let chosen = list.default_model.clone();
     app.catalog.models.set(Some(list));
     app.close_overlay();
