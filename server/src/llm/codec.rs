@@ -22,6 +22,7 @@ use rig_core::wire::{Body, Encoded, Wire, WireFrame};
 use serde_json::{Map, Value};
 
 use super::Piece;
+use super::chat_repair::ChatRepair;
 use super::options::Target;
 use super::plain_text::{self, TextRun};
 
@@ -95,7 +96,11 @@ where
     head.headers.remove("x-api-key");
     head.headers.insert(ACCEPT, HeaderValue::from_static("text/event-stream"));
     let url = head.uri.to_string().trim_end_matches("&key=").to_owned();
-    Ok((Outgoing { url, headers: head.headers, body }, Decoder { api, frames, stream, run: None, ended: false }))
+    let repair = (api == ProviderApi::OpenaiCompletions).then(ChatRepair::default);
+    Ok((
+        Outgoing { url, headers: head.headers, body },
+        Decoder { api, frames, stream, run: None, repair, ended: false },
+    ))
 }
 
 /// A transport that sends nothing: it keeps the request for us, and gives the library the frames that we push.
@@ -113,23 +118,13 @@ impl<W: Wire<Payload = Encoded, Frame = WireFrame>> Transport<W> for Handover {
     }
 }
 
-/// OpenRouter sends an error in a frame that also has choices, where the library does not look for one.
-fn bare_error(frame: &str) -> Option<String> {
-    if !frame.contains(r#""error""#) {
-        return None;
-    }
-    let mut fields: Map<String, Value> = serde_json::from_str(frame).ok()?;
-    fields.get("error")?.as_object()?;
-    fields.remove("choices")?;
-    Some(Value::Object(fields).to_string())
-}
-
 pub struct Decoder {
     api: ProviderApi,
     frames: UnboundedSender<WireFrame>,
     stream: CompletionStream,
     /// Text that the sink has had, and the library has not.
     run: Option<TextRun>,
+    repair: Option<ChatRepair>,
     ended: bool,
 }
 
@@ -141,7 +136,8 @@ impl Decoder {
         }
         let Some(delta) = plain_text::read(self.api, &data) else {
             self.end_run();
-            return self.decode(bare_error(&data).unwrap_or(data), sink);
+            let mended = self.repair.as_mut().and_then(|repair| repair.mended(&data));
+            return self.decode(mended.unwrap_or(data), sink);
         };
         sink(delta.piece());
         if !self.run.as_mut().is_some_and(|run| run.extend(&delta)) {

@@ -3,6 +3,7 @@
 //! The library is used as a codec: `codec` has it write a request and read the frames of the reply, while
 //! `endpoint` owns the connection and the key, which the library never sees.
 
+mod chat_repair;
 mod codec;
 mod endpoint;
 mod environment;

@@ -150,3 +150,32 @@ struct MessagesDelta<'a> {
     text: Option<Text<'a>>,
     thinking: Option<Text<'a>>,
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// Nothing else would notice if the short cut stopped being taken.
+    #[test]
+    fn a_frame_of_text_is_taken_and_one_with_anything_more_is_not() {
+        let chat = |delta, reason| json!({"id": "c", "choices": [{"index": 0, "delta": delta, "finish_reason": reason}], "usage": null});
+        let responses = |kind: &str| json!({"type": kind, "output_index": 1, "content_index": 0, "delta": "a\n"});
+        let messages = |delta| json!({"type": "content_block_delta", "index": 1, "delta": delta});
+        for (api, frame, taken) in [
+            (ProviderApi::OpenaiCompletions, chat(json!({"role": "assistant", "content": "a\n"}), None), true),
+            (ProviderApi::OpenaiCompletions, chat(json!({"content": "", "reasoning": "a\n"}), None), true),
+            (ProviderApi::OpenaiCompletions, chat(json!({"content": "a\n"}), Some("stop")), false),
+            (ProviderApi::OpenaiCompletions, chat(json!({"content": "a\n", "tool_calls": [{}]}), None), false),
+            (ProviderApi::OpenaiCompletions, chat(json!({"content": "a\n", "reasoning": "b"}), None), false),
+            (ProviderApi::OpenaiResponses, responses("response.output_text.delta"), true),
+            (ProviderApi::OpenaiResponses, responses("response.function_call_arguments.delta"), false),
+            (ProviderApi::AnthropicMessages, messages(json!({"type": "text_delta", "text": "a\n"})), true),
+            (ProviderApi::AnthropicMessages, messages(json!({"type": "signature_delta", "signature": "a\n"})), false),
+        ] {
+            let frame = frame.to_string();
+            assert_eq!(read(api, &frame).map(|delta| delta.text), taken.then_some("a\n".into()), "{frame}");
+        }
+    }
+}

@@ -24,6 +24,10 @@ const EVENT_BYTES: usize = 32 << 20;
 /// Of a whole stream. Framing makes it some fifty times the size of its text.
 const STREAM_BYTES: usize = 512 << 20;
 
+/// Finish reasons that gateways use for a reply that ended well. The library takes any that it does not know for a
+/// failure, which is right for the rest, such as Gemini's `MALFORMED_FUNCTION_CALL`.
+const PROPER_ENDS: [&str; 4] = ["FUNCTION_CALL", "STOP", "tool_use", "eos_token"];
+
 pub struct Remote {
     pub id: String,
     provider: Arc<Provider>,
@@ -119,7 +123,10 @@ impl Remote {
     }
 
     fn reply(&self, target: &Target, response: &CompletionResponse) -> Result<Reply, ModelError> {
-        if let StopReason::Error(why) | StopReason::Aborted(why) = response.stop() {
+        let is_proper = |reason| matches!(reason, FinishReason::Other(word) if PROPER_ENDS.contains(&word.as_str()));
+        if let StopReason::Error(why) | StopReason::Aborted(why) = response.stop()
+            && (response.error.is_some() || !response.finish_reason().is_some_and(is_proper))
+        {
             return Err(self.endpoint().failed_in_stream(&why));
         }
         let cut_off = response.finish_reason() == Some(FinishReason::Length);
