@@ -10,6 +10,7 @@ pub mod clock;
 pub mod config;
 pub mod host;
 pub mod http;
+pub mod import;
 pub mod llm;
 pub mod mcp;
 pub mod net;

@@ -33,8 +33,23 @@ pub struct Args {
 pub enum Command {
     /// Try each preset's limits on scratch files, and show what was allowed and refused
     Check(PlaceArgs),
+    /// Bring in another agent's sessions and providers
+    #[command(subcommand)]
+    Import(Import),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Subcommand)]
+pub enum Import {
+    /// From pi or pi-web. Their files are only read, and it is safe to repeat
+    Pi {
+        /// pi's agent folder [default: ~/.pi/agent]
+        #[arg(value_hint = ValueHint::DirPath)]
+        dir: Option<PathBuf>,
+        #[command(flatten)]
+        places: PlaceArgs,
+    },
 }
 
 #[derive(clap::Args)]

@@ -13,7 +13,7 @@ use clap::{CommandFactory, Parser};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
-use args::{Args, Command};
+use args::{Args, Command, Import};
 
 pub fn run() -> anyhow::Result<ExitCode> {
     let args = Args::parse();
@@ -31,6 +31,11 @@ async fn dispatch(args: Args) -> anyhow::Result<ExitCode> {
             if !crate::check::run(&places.config_file()?.load()?).await? {
                 return Ok(ExitCode::FAILURE);
             }
+        }
+        Some(Command::Import(Import::Pi { dir, places })) => {
+            let source = dir.or_else(|| Some(std::env::home_dir()?.join(".pi").join("agent")));
+            let source = source.context("there is no home folder; give pi's agent folder")?;
+            crate::import::pi(&source, &places.config_file()?, &places.data_dir()?).await?;
         }
         Some(Command::Completions { shell }) => {
             clap_complete::generate(shell, &mut Args::command(), "ambit", &mut std::io::stdout());
