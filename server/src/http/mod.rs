@@ -12,6 +12,7 @@ mod once;
 mod openapi;
 mod plugins;
 mod project;
+mod providers;
 mod server;
 mod sessions;
 mod sign_in;
@@ -53,6 +54,7 @@ fn api() -> OpenApiRouter<Arc<App>> {
         .merge(live::routes())
         .merge(plugins::routes())
         .merge(project::routes())
+        .merge(providers::routes())
         .merge(server::routes())
         .merge(sessions::routes())
         .merge(export::routes())

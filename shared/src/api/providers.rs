@@ -54,7 +54,7 @@ pub struct ProviderInfo {
     pub error: Option<String>,
 }
 
-/// `POST /api/providers/test`, answered by [`ProviderModels`]. Nothing is saved.
+/// `POST /api/provider-test`, answered by [`ProviderModels`]. Nothing is saved.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]

@@ -112,7 +112,7 @@ impl Form {
     }
 
     async fn test(self, app: &App, endpoint: ProviderTest) -> Result<(), Failure> {
-        let ProviderModels { models } = app.client.send("POST", "providers/test", &endpoint).await?;
+        let ProviderModels { models } = app.client.send("POST", "provider-test", &endpoint).await?;
         self.model.try_set(models.first().cloned().unwrap_or_default());
         self.passed.try_set(Some((endpoint, models)));
         Ok(())

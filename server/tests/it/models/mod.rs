@@ -1,0 +1,8 @@
+//! Model endpoints, in each wire format.
+
+mod aimock;
+mod calls;
+mod failures;
+mod formats;
+mod requests;
+mod setup;
