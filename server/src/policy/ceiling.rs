@@ -43,10 +43,7 @@ impl Ceiling {
 
     /// Resolves a folder as a client names it: absolute, or starting with `~`.
     pub fn folder(&self, named: &str) -> Result<PathBuf, Problem> {
-        let path = match (Path::new(named).strip_prefix("~"), std::env::home_dir()) {
-            (Ok(rest), Some(home)) => home.join(rest),
-            _ => PathBuf::from(named),
-        };
+        let path = super::expand_home(named);
         if !path.is_absolute() {
             return Err(Problem::invalid(format!("{named:?} is not a full path. Give the folder's absolute path.")));
         }
