@@ -8,6 +8,11 @@ pub fn root() -> String {
     document().base_uri().ok().flatten().unwrap_or_default()
 }
 
+/// Under `trunk serve` the socket has an address of its own; Trunk.toml says why.
+pub fn socket_override() -> Option<String> {
+    document().query_selector("base").ok()??.get_attribute("data-socket")
+}
+
 /// What follows [`root`], with its fragment.
 pub fn path() -> String {
     let href = location().href().unwrap_or_default();

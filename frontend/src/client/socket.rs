@@ -16,7 +16,8 @@ pub struct Socket {
 
 impl Socket {
     pub fn open(token: &str, on_open: impl FnMut() + 'static, on_frame: impl Fn(Frame) + 'static) -> Option<Self> {
-        let url = location::root().replacen("http", "ws", 1) + "api/socket";
+        let url =
+            location::socket_override().unwrap_or_else(|| location::root().replacen("http", "ws", 1) + "api/socket");
         let protocols = Array::of2(&SOCKET_PROTOCOL.into(), &[TOKEN_PROTOCOL, &hex(token.as_bytes())].concat().into());
         let socket = WebSocket::new_with_str_sequence(&url, &protocols).ok()?;
         let on_open = Closure::new(on_open);
