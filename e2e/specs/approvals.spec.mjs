@@ -49,16 +49,18 @@ test("a standing approval shows beside the label until it is withdrawn", async (
   await expect(card(page)).toBeVisible();
 });
 
-test("a refusal leads to more tools in one click, and what follows can be reviewed and undone", async ({ ambit, page }) => {
+test("a refusal leads to more tools in one click, and what follows can be reviewed and undone", async ({ ambit, model, page }) => {
   ambit.write("a.txt", "old\n");
   const edit = { call: "editFile", args: { path: "a.txt", oldText: "old", newText: "new" } };
-  const id = await ambit.session({ toolNames: ["readFile", "listFiles", "searchFiles"], message: script(edit, { say: "I may not." }, edit) });
+  const id = await ambit.session({ toolNames: ["readFile", "listFiles", "searchFiles"], message: script(edit, { say: "I may not." }) });
   await ambit.until(id, "idle");
   await ambit.open(page, `/s/${id}`);
   await expect(button(page, "Continue with more tools")).toBeVisible();
   await expectAccessible(page);
   await button(page, "Continue with more tools").click();
   await expect(picker(page)).toHaveValue("default");
+  await expect.poll(() => model.requests.map(({ tools }) => tools.length)).toEqual([3, 3, 6]);
+  await send(page, script(edit));
   await expect(transcript(page)).toContainText("1 file changed");
   expect([ambit.read("a.txt"), sessionId(page) === id]).toEqual(["new\n", false]);
   await expect(button(page, "Continue with more tools")).toBeHidden();
