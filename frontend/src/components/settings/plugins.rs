@@ -15,7 +15,7 @@ use crate::state::App;
 
 const EXAMPLE: &str = r#"{
   "mcpServers": {
-    "notes": { "command": "npx", "args": ["-y", "notes-mcp"] }
+    "notes": { "command": "notes-mcp" }
   }
 }"#;
 

@@ -168,7 +168,7 @@ fn form() -> AnyView {
             </div>
             {when(move || *form.known.read() == KNOWN[KNOWN.len() - 1].0, other)}
             {text_field("API key", "password", form.key)}
-            {hint("A local server usually needs no key. Ambit’s server keeps it, and never sends it back to a page.")}
+            {hint("The key stays on Ambit’s server. A local model usually needs none.")}
             {problem_in(form.error)}
             {model}
             <div class="panel-buttons"><button class="primary">{step}</button></div>
