@@ -5,7 +5,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{missing, off_thread, problem};
 use crate::host::text::char_start;
-use crate::host::{Folder, Kind, Reader};
+use crate::host::{Folder, Kind, Reader, Shortlist};
 use crate::policy::Ceiling;
 use crate::problem::Problem;
 
@@ -20,11 +20,9 @@ pub async fn folders(folder: &Folder, ceiling: &Ceiling) -> Result<FolderList, P
         // Unlike in the tree, a link may lead anywhere under the ceiling: picking it picks its target.
         let leads_to_folder =
             |name: &str| super::open(&folder.root().join(name).to_string_lossy(), &ceiling, folder.rules()).is_ok();
-        let entries = children(&folder.reader(), "", leads_to_folder)?;
-        let mut folders: Vec<_> = entries.into_iter().filter(|entry| entry.is_folder).map(|entry| entry.name).collect();
-        folders.sort_by_key(|name| name.starts_with('.'));
-        let more = folders.len() > ENTRIES;
-        folders.truncate(ENTRIES);
+        let hidden_last = |entry: &TreeEntry| entry.is_folder.then(|| entry.name.starts_with('.'));
+        let Tree { entries, more } = children(&folder.reader(), "", leads_to_folder, hidden_last)?;
+        let folders = entries.into_iter().map(|entry| entry.name).collect();
         Ok(FolderList { path, parent, folders, more })
     })
     .await
@@ -33,10 +31,8 @@ pub async fn folders(folder: &Folder, ceiling: &Ceiling) -> Result<FolderList, P
 pub async fn tree(folder: &Folder, path: String) -> Result<Tree, Problem> {
     off_thread(folder, move |folder| {
         let reader = folder.reader();
-        let mut entries = children(&reader, &path, |link| matches!(reader.find(link), Ok((_, Some(Kind::Folder)))))?;
-        let more = entries.len() > ENTRIES;
-        entries.truncate(ENTRIES);
-        Ok(Tree { entries, more })
+        let leads_to_folder = |link: &str| matches!(reader.find(link), Ok((_, Some(Kind::Folder))));
+        children(&reader, &path, leads_to_folder, |entry| Some(!entry.is_folder))
     })
     .await
 }
@@ -63,17 +59,25 @@ pub async fn file(folder: &Folder, path: String) -> Result<FileView, Problem> {
     .await
 }
 
-/// Folders first, and then by name in any case.
-fn children(reader: &Reader, path: &str, leads_to_folder: impl Fn(&str) -> bool) -> Result<Vec<TreeEntry>, Problem> {
+/// The first entries by name, in any case. `comes_late` sorts them into two groups, or leaves one out.
+fn children(
+    reader: &Reader,
+    path: &str,
+    leads_to_folder: impl Fn(&str) -> bool,
+    comes_late: impl Fn(&TreeEntry) -> Option<bool>,
+) -> Result<Tree, Problem> {
     check_exists(reader, path)?;
-    let entries = reader.walk(path, &CancellationToken::new()).and_then(|walk| walk.children()).map_err(problem)?;
-    let entries = entries.into_iter().map(|entry| TreeEntry {
-        name: entry.name().to_owned(),
-        is_folder: entry.kind == Kind::Folder || entry.kind == Kind::Link && leads_to_folder(entry.path()),
-    });
-    let mut entries: Vec<_> = entries.collect();
-    entries.sort_by_cached_key(|entry| (!entry.is_folder, entry.name.to_lowercase()));
-    Ok(entries)
+    let (first, cancel) = (Shortlist::new(ENTRIES), CancellationToken::new());
+    for entry in reader.walk(path, &cancel).map_err(problem)?.children().map_err(problem)? {
+        let is_folder = entry.kind == Kind::Folder || entry.kind == Kind::Link && leads_to_folder(entry.path());
+        let entry = TreeEntry { name: entry.name().to_owned(), is_folder };
+        if let Some(late) = comes_late(&entry) {
+            first.offer((late, entry.name.to_lowercase(), entry.name), is_folder, 1);
+        }
+    }
+    let (first, more) = first.finish();
+    let entries = first.into_iter().map(|((.., name), is_folder)| TreeEntry { name, is_folder });
+    Ok(Tree { entries: entries.collect(), more })
 }
 
 fn check_exists(reader: &Reader, path: &str) -> Result<(), Problem> {

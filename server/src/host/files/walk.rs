@@ -20,6 +20,8 @@ use crate::policy::Failure;
 
 /// Small enough to share one folder among threads, and large enough to pay for a task.
 const BATCH: usize = 64;
+/// The most entries of one folder that are held at once.
+const PAGE: usize = 2048;
 
 pub struct Entry {
     pub kind: Kind,
@@ -91,14 +93,13 @@ impl<'a> Walk<'a> {
     }
 
     /// The start's own entries, ignored ones included, in no order.
-    pub fn children(&self) -> Result<Vec<Entry>, Failure> {
+    pub fn children(&self) -> Result<impl Iterator<Item = Entry>, Failure> {
         let path = spell(&self.start);
         if self.starts_at_file {
             return Err(Failure::Failed(format!("{path} is a file, not a folder.")));
         }
-        let mut entries = self.read(&self.dir, &self.start_prefix()).map_err(|error| explain(&path, &error))?;
-        entries.retain(|entry| self.may_show(entry));
-        Ok(entries)
+        let entries = self.read(self.dir.clone(), self.start_prefix()).map_err(|error| explain(&path, &error))?;
+        Ok(entries.filter(|entry| self.may_show(entry)))
     }
 
     /// Calls `visit` from many threads, with batches in no fixed order; early paths tend to come first. A folder is
@@ -110,7 +111,8 @@ impl<'a> Walk<'a> {
             visit(&[self.entry(&self.dir, &prefix, split(&self.start).1.to_owned(), Kind::File)]);
         } else {
             let prefix = self.start_prefix();
-            let entries = self.read(&self.dir, &prefix).map_err(|error| explain(&spell(&self.start), &error))?;
+            let entries =
+                self.read(self.dir.clone(), prefix.clone()).map_err(|error| explain(&spell(&self.start), &error))?;
             let visitor = Visitor { enters: &enters, visit: &visit, start_len: prefix.len() };
             let ignores = Ignores::above(self.folder.root(), &start);
             rayon::scope(|scope| self.spread(scope, &visitor, entries, &prefix, ignores));
@@ -123,19 +125,29 @@ impl<'a> Walk<'a> {
         &'s self,
         scope: &Scope<'s>,
         visitor: &'s Visitor<'s>,
-        mut entries: Vec<Entry>,
+        mut entries: impl Iterator<Item = Entry>,
         prefix: &str,
         outer: Ignores,
     ) {
-        let Some(first) = entries.first() else { return };
-        let ignores = outer.inside(&first.parent, prefix, |name| entries.iter().any(|entry| entry.name == name));
+        let mut page: Vec<_> = entries.by_ref().take(PAGE).collect();
+        let Some(Entry { parent: dir, .. }) = page.first() else { return };
+        let has = |name: &str| page.iter().any(|entry| entry.name == name) || page.len() == PAGE && dir.exists(name);
+        let ignores = outer.inside(dir, prefix, has);
+        while page.len() == PAGE && !self.cancel.is_cancelled() {
+            rayon::scope(|scope| self.share(scope, visitor, page, &ignores));
+            page = entries.by_ref().take(PAGE).collect();
+        }
+        self.share(scope, visitor, page, &ignores);
+    }
+
+    fn share<'s>(&'s self, scope: &Scope<'s>, visitor: &'s Visitor<'s>, mut entries: Vec<Entry>, ignores: &Ignores) {
         entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         // A thread takes its newest task first, so the last batch is queued first.
         while entries.len() > BATCH {
             let (batch, ignores) = (entries.split_off(entries.len() - BATCH), ignores.clone());
             scope.spawn(move |scope| self.take(scope, visitor, batch, &ignores));
         }
-        self.take(scope, visitor, entries, &ignores);
+        self.take(scope, visitor, entries, ignores);
     }
 
     fn take<'s>(&'s self, scope: &Scope<'s>, visitor: &'s Visitor<'s>, mut batch: Vec<Entry>, ignores: &Ignores) {
@@ -157,8 +169,9 @@ impl<'a> Walk<'a> {
                 let prefix = format!("{}/", folder.absolute);
                 let dir = folder.parent.open_dir_nofollow(&folder.name);
                 // A folder that has gone or may not be read is listed with nothing in it.
-                let entries = dir.and_then(|dir| self.read(&Arc::new(dir), &prefix)).unwrap_or_default();
-                self.spread(scope, visitor, entries, &prefix, ignores);
+                if let Ok(entries) = dir.and_then(|dir| self.read(Arc::new(dir), prefix.clone())) {
+                    self.spread(scope, visitor, entries, &prefix, ignores);
+                }
             });
         }
     }
@@ -177,17 +190,16 @@ impl<'a> Walk<'a> {
         entry.name != ".git" && !rules.is_secret_entry(self.folder.root(), path, entry.kind == Kind::Folder)
     }
 
-    fn read(&self, dir: &Arc<Dir>, prefix: &str) -> io::Result<Vec<Entry>> {
-        let entries = dir.entries()?.filter_map(|entry| {
+    fn read(&self, dir: Arc<Dir>, prefix: String) -> io::Result<impl Iterator<Item = Entry>> {
+        Ok(dir.entries()?.filter_map(move |entry| {
             let entry = entry.ok()?;
             let kind = match entry.file_type().ok()?.into() {
                 // Some file systems do not say in a listing what an entry is.
                 Kind::Special => entry.metadata().ok()?.file_type().into(),
                 kind => kind,
             };
-            Some(self.entry(dir, prefix, entry.file_name(), kind))
-        });
-        Ok(entries.collect())
+            Some(self.entry(&dir, &prefix, entry.file_name(), kind))
+        }))
     }
 
     fn entry(&self, parent: &Arc<Dir>, prefix: &str, name: OsString, kind: Kind) -> Entry {

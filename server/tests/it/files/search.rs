@@ -76,3 +76,12 @@ async fn long_results_are_cut_at_the_same_place_every_time() {
     assert!(listing.contains("folder-14/ z.txt [There are more") && listing.contains(&paths[900]), "{listing}");
     assert_eq!((search(&session, "needle").await, list(&session, json!({})).await), (found, listing));
 }
+
+#[tokio::test]
+async fn a_folder_of_thousands_is_searched_whole_under_its_gitignore() {
+    let ambit = Ambit::start().await;
+    (0..5000).for_each(|n| ambit.write(format!("{n}.{}", if n % 100 == 0 { "d/f" } else { "log" }), "needle"));
+    ambit.write(".gitignore", "*.log");
+    let found = search(&ambit.session(READ_ONLY).await, "needle").await;
+    assert_eq!((found.lines().count(), found.matches(".d/f:1:needle").count()), (50, 50));
+}
