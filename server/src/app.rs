@@ -47,7 +47,7 @@ impl App {
         let own_paths = [config_file.own_paths(), vec![data_dir.to_owned()]].concat();
         let rules = Arc::new(PathRules::new(&config.files, &own_paths)?);
         let models = Arc::new(Models::load(&config_file, config)?);
-        let (web, shell) = (Web::new(&config.fetch, port)?, Shell::new(&config.shell, data_dir));
+        let (web, shell) = (Web::new(&config.fetch, port)?, Shell::new(&config.shell, data_dir, &ceiling));
 
         let (feed, shutdown) = (Feed::default(), CancellationToken::new());
         let tabs = feed.clone();

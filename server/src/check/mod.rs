@@ -28,7 +28,7 @@ pub async fn run(config: &Config) -> anyhow::Result<bool> {
         ceiling: Ceiling::default(),
         rules: Arc::new(PathRules::new(&config.files, &[scratch.data_dir()])?),
         web: Web::new(&FetchConfig { allow_hosts: vec![scratch.listed.address.to_string()] }, 0)?,
-        shell: Shell::new(&config.shell, &scratch.data_dir()),
+        shell: Shell::new(&config.shell, &scratch.data_dir(), &Ceiling::default()),
         plugins: Plugins::start(&BTreeMap::new(), || ()),
     };
     let sandbox = registry.shell.sandbox().await;

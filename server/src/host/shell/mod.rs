@@ -17,7 +17,7 @@ pub use self::job::{Ending, Job, Ran};
 use self::sandbox::Sandbox;
 use super::{Folder, Supervisor};
 use crate::config::ShellConfig;
-use crate::policy::Failure;
+use crate::policy::{Ceiling, Failure};
 
 #[derive(Clone)]
 pub struct Shell(Arc<Inner>);
@@ -25,13 +25,19 @@ pub struct Shell(Arc<Inner>);
 struct Inner {
     config: ShellConfig,
     data_dir: PathBuf,
+    ceiling: Ceiling,
     /// The sandbox, or why there is none and how to get one.
     probed: OnceCell<Result<Arc<Sandbox>, String>>,
 }
 
 impl Shell {
-    pub fn new(config: &ShellConfig, data_dir: &Path) -> Self {
-        Self(Arc::new(Inner { config: config.clone(), data_dir: data_dir.to_owned(), probed: OnceCell::new() }))
+    pub fn new(config: &ShellConfig, data_dir: &Path, ceiling: &Ceiling) -> Self {
+        Self(Arc::new(Inner {
+            config: config.clone(),
+            data_dir: data_dir.to_owned(),
+            ceiling: ceiling.clone(),
+            probed: OnceCell::new(),
+        }))
     }
 
     pub async fn sandbox(&self) -> api::Sandbox {
@@ -88,6 +94,6 @@ impl Shell {
     }
 
     async fn probed(&self) -> &Result<Arc<Sandbox>, String> {
-        self.0.probed.get_or_init(|| Sandbox::probe(&self.0.config, &self.0.data_dir)).await
+        self.0.probed.get_or_init(|| Sandbox::probe(&self.0.config, &self.0.data_dir, &self.0.ceiling)).await
     }
 }

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use super::{Job, Ran};
 use crate::config::ShellConfig;
 use crate::host::{Folder, Supervisor};
-use crate::policy::Failure;
+use crate::policy::{Ceiling, Failure};
 
 pub enum Sandbox {}
 
 impl Sandbox {
-    pub async fn probe(_: &ShellConfig, _: &Path) -> Result<Arc<Self>, String> {
+    pub async fn probe(_: &ShellConfig, _: &Path, _: &Ceiling) -> Result<Arc<Self>, String> {
         Err("The sandbox needs Linux: run Ambit in a virtual machine or WSL 2 to have one.".to_owned())
     }
 

@@ -122,6 +122,20 @@ async fn a_subfolder_gets_gits_data_but_not_the_rest_of_the_repository() {
 }
 
 #[tokio::test]
+async fn nothing_of_a_repository_is_shown_beyond_the_servers_roots() {
+    let mut ambit = Ambit::unstarted().await;
+    arrange(&ambit, "git init -q; mkdir sub; echo $MARKER > package.json; commit first; git worktree add -q ../tree");
+    ambit.args = ["--root", "sub", "--root", "../tree"].map(String::from).into();
+    ambit.restart().await;
+    for folder in ["project/sub", "tree"] {
+        let session = session_in(&ambit, &ambit.dir.join(folder)).await;
+        let text = bash(&session, "cat ../package.json; git show HEAD:package.json").await.text;
+        assert!(text.contains("not a git repository"), "{text}");
+    }
+    assert_model_never_saw_the_marker(&ambit);
+}
+
+#[tokio::test]
 async fn a_folder_that_cannot_be_sandboxed_is_refused_with_the_reason() {
     let ambit = Ambit::start().await;
     assert!(bash(&session_in(&ambit, "/".as_ref()).await, "true").await.text.contains("cannot be sandboxed"));

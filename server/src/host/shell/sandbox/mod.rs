@@ -29,7 +29,7 @@ use self::turns::Turns;
 use super::job::{self, Ending, Job, Ran};
 use crate::config::ShellConfig;
 use crate::host::{Folder, Supervisor};
-use crate::policy::Failure;
+use crate::policy::{Ceiling, Failure};
 
 const PROBE_LIMIT: Duration = Duration::from_secs(10);
 
@@ -41,11 +41,14 @@ pub struct Sandbox {
 
 impl Sandbox {
     /// Runs a command just as real ones are run, since an installed bubblewrap may still be denied its namespaces.
-    pub async fn probe(config: &ShellConfig, data_dir: &Path) -> Result<Arc<Self>, String> {
-        let (config, data_dir) = (config.clone(), data_dir.to_owned());
+    pub async fn probe(config: &ShellConfig, data_dir: &Path, ceiling: &Ceiling) -> Result<Arc<Self>, String> {
+        let (config, data_dir, ceiling) = (config.clone(), data_dir.to_owned(), ceiling.clone());
         let probe = async move || {
-            let sandbox =
-                Self { bubblewrap: Bubblewrap::find()?, site: Site::new(config, &data_dir)?, turns: Turns::default() };
+            let sandbox = Self {
+                bubblewrap: Bubblewrap::find()?,
+                site: Site::new(config, &data_dir, ceiling)?,
+                turns: Turns::default(),
+            };
             let layout = sandbox.site.bare(false);
             let answer = tokio::time::timeout(PROBE_LIMIT, sandbox.bubblewrap.try_out(&layout)).await;
             answer.context("bubblewrap hangs. Run `bwrap --unshare-all --ro-bind / / true` to see why")??;

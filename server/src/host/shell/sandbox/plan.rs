@@ -17,6 +17,7 @@ use super::toolchains::Toolchains;
 use super::{ensure_usable, is_canonical, system};
 use crate::config::ShellConfig;
 use crate::host::Folder;
+use crate::policy::Ceiling;
 use crate::process::{Environment, Reach};
 
 /// bubblewrap takes 9,000 arguments, and a mount needs up to four.
@@ -33,6 +34,7 @@ pub enum Rights {
 /// What is the same for every command on this machine.
 pub struct Site {
     config: ShellConfig,
+    ceiling: Ceiling,
     home: PathBuf,
     /// The shell's part of the data folder.
     store: PathBuf,
@@ -49,7 +51,7 @@ pub struct Plan {
 }
 
 impl Site {
-    pub fn new(config: ShellConfig, data_dir: &Path) -> anyhow::Result<Self> {
+    pub fn new(config: ShellConfig, data_dir: &Path, ceiling: Ceiling) -> anyhow::Result<Self> {
         let store = std::path::absolute(data_dir)?.join("shell");
         let empty = store.join("empty");
         let made =
@@ -58,7 +60,7 @@ impl Site {
         let home =
             std::env::home_dir().and_then(|home| home.canonicalize().ok()).filter(|home| home.parent().is_some());
         let home = home.unwrap_or_else(|| "/home/nobody".into());
-        Ok(Self { config, home, store, empty, system_secrets: system::secrets(), listings: Arc::default() })
+        Ok(Self { config, ceiling, home, store, empty, system_secrets: system::secrets(), listings: Arc::default() })
     }
 
     /// The system and an empty home: a sandbox with no project in it.
@@ -195,7 +197,8 @@ impl Planner<'_> {
     fn show_folder(&mut self, rights: Rights) -> anyhow::Result<Survey> {
         let root = self.folder.root();
         let mut git = vec![("core.attributesFile", format!("{PRIVATE}/attributes"))];
-        if let Some(Repository { top, needed }) = Repository::around(root, &self.site.home) {
+        if let Some(Repository { top, mut needed }) = Repository::around(root, &self.site.home) {
+            needed.retain(|path| self.site.ceiling.covers(path));
             for path in &needed {
                 self.layout.mounts.insert(path.clone(), Mount::ReadOnly(path.clone()));
                 if path.is_dir() {
