@@ -8,8 +8,9 @@ use ambit_shared::event::{
 };
 use ambit_shared::limits::IMAGE_TYPES;
 use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::Value;
 
-use super::format::{self, Block, Content, Entry, Injected, Message, Reply};
+use super::format::{Block, Content, Entry, Injected, Message, Reply};
 use super::tools;
 use super::tree::{Node, id_at};
 use crate::agent::subject_of;
@@ -124,7 +125,7 @@ impl<'a> Log<'a> {
             reasoning: content.thinking(),
             calls,
             model: model.clone(),
-            usage: reply.usage.as_ref().map(usage).filter(|usage| usage.tokens() > 0),
+            usage: Some(usage(&reply.usage)).filter(|usage| usage.tokens() > 0),
             halt: halt.map(|(cause, message)| Halt { cause, message: message.to_owned() }),
         })
     }
@@ -173,12 +174,14 @@ fn reasoning(level: &str) -> Reasoning {
 }
 
 /// pi records a cost of 0 for a model whose price it does not know.
-fn usage(usage: &format::Usage) -> Usage {
+fn usage(usage: &Value) -> Usage {
+    let count = |key: &str| usage[key].as_f64().unwrap_or(0.0) as u64;
+    let dollars = usage["cost"]["total"].as_f64().filter(|dollars| *dollars > 0.0);
     Usage {
-        input: usage.input.unwrap_or(0),
-        output: usage.output.unwrap_or(0),
-        cache_read: usage.cache_read.unwrap_or(0),
-        cache_write: usage.cache_write.unwrap_or(0),
-        cost_micros: usage.cost.total.filter(|dollars| *dollars > 0.0).map(|dollars| (dollars * 1e6).round() as u64),
+        input: count("input"),
+        output: count("output"),
+        cache_read: count("cacheRead"),
+        cache_write: count("cacheWrite"),
+        cost_micros: dollars.map(|dollars| (dollars * 1e6).round() as u64),
     }
 }

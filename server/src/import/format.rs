@@ -134,24 +134,11 @@ pub struct Reply {
     pub content: Content,
     pub provider: Option<String>,
     pub model: Option<String>,
-    pub usage: Option<Usage>,
+    /// Read loosely, so that an odd count does not cost the message.
+    #[serde(default)]
+    pub usage: Value,
     pub stop_reason: Option<String>,
     pub error_message: Option<String>,
-}
-
-#[derive(Debug, Default, PartialEq, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Usage {
-    pub input: Option<u64>,
-    pub output: Option<u64>,
-    pub cache_read: Option<u64>,
-    pub cache_write: Option<u64>,
-    pub cost: Cost,
-}
-
-#[derive(Debug, Default, PartialEq, Deserialize)]
-pub struct Cost {
-    pub total: Option<f64>,
 }
 
 #[derive(Debug, PartialEq, Deserialize)]

@@ -34,8 +34,9 @@ struct Model {
     base_url: Option<String>,
     api: Option<String>,
     input: Option<Vec<String>>,
-    context_window: Option<u32>,
-    max_tokens: Option<u32>,
+    /// JavaScript has one kind of number, so `128000.0` is a count too.
+    context_window: Option<f64>,
+    max_tokens: Option<f64>,
     cost: Option<Cost>,
 }
 
@@ -128,10 +129,11 @@ fn model_config(model: &Model) -> ModelConfig {
             cache_write: cost.cache_write,
         })
     });
+    let count = |tokens: Option<f64>| tokens.map(|tokens| tokens as u32).filter(|tokens| *tokens > 0);
     ModelConfig {
         id: model.id.clone(),
-        context_window: model.context_window.filter(|tokens| *tokens > 0),
-        max_output_tokens: model.max_tokens.filter(|tokens| *tokens > 0),
+        context_window: count(model.context_window),
+        max_output_tokens: count(model.max_tokens),
         images: model.input.as_ref().map(|kinds| kinds.iter().any(|kind| kind == "image")),
         price,
     }

@@ -28,21 +28,21 @@ pub struct Node {
 impl Tree {
     /// Fails, with the reason, only when there is no header that can be used.
     pub fn parse(file: &[u8]) -> Result<Self, String> {
-        let file = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
-        let lines = (1..).zip(file.split(|byte| *byte == b'\n'));
-        let mut lines = lines.filter(|(_, text)| !text.trim_ascii().is_empty());
+        let file = String::from_utf8_lossy(file);
+        let lines = (1..).zip(file.trim_start_matches('\u{feff}').lines());
+        let mut lines = lines.filter(|(_, text)| !text.trim().is_empty());
         let header = read_header(lines.next().ok_or("it is empty")?.1)?;
         let started_at = unix_ms(header.timestamp.as_deref()).unwrap_or(0);
         let mut tree = Self { header, started_at, nodes: Vec::new(), faults: Vec::new(), lost_tool_record: false };
 
         let mut places = HashMap::new();
         for (position, (number, text)) in (1usize..).zip(lines) {
-            let Line { id, parent_id, timestamp, entry } = match serde_json::from_slice(text) {
+            let Line { id, parent_id, timestamp, entry } = match serde_json::from_str(text) {
                 Ok(line) => line,
                 Err(error) => {
                     let why = if error.is_data() { "it is no entry of pi's" } else { "it is not valid JSON" };
                     tree.faults.push(format!("line {number} was skipped, because {why}"));
-                    tree.lost_tool_record |= tools::may_narrow(&String::from_utf8_lossy(text));
+                    tree.lost_tool_record |= tools::may_narrow(text);
                     continue;
                 }
             };
@@ -107,8 +107,8 @@ pub fn id_at(position: usize) -> String {
     format!("#{position}")
 }
 
-fn read_header(line: &[u8]) -> Result<Header, String> {
-    let header = serde_json::from_slice(line).ok().filter(|header: &Header| header.r#type == "session");
+fn read_header(line: &str) -> Result<Header, String> {
+    let header = serde_json::from_str(line).ok().filter(|header: &Header| header.r#type == "session");
     let header = header.ok_or("its first line is not the header of a pi session")?;
     if let Some(version) = header.version.filter(|version| *version > NEWEST_VERSION) {
         return Err(format!("it is in format version {version}, and this Ambit reads 1 to {NEWEST_VERSION}"));

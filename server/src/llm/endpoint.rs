@@ -15,7 +15,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const ERROR_BODY_BYTES: usize = 64 << 10;
 
 pub struct Endpoint {
-    /// What errors call it.
+    /// The provider's. Empty for an endpoint that is only being tested.
     pub name: String,
     pub api: ProviderApi,
     /// The URL that the format's own paths are added to, with no slash at its end.

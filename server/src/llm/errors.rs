@@ -43,7 +43,8 @@ const WRONG_KEY: &[&str] = &["api_key_invalid", "api key not valid"];
 impl Endpoint {
     /// `predicate` completes a sentence whose subject is this endpoint. Endpoints quote keys back, hence the scrub.
     fn error(&self, kind: ErrorKind, predicate: &str) -> ModelError {
-        ModelError { kind, message: self.scrubbed(&format!("{} {predicate}", self.name)) }
+        let subject = if self.name.is_empty() { "The endpoint" } else { &format!("The provider \"{}\"", self.name) };
+        ModelError { kind, message: self.scrubbed(&format!("{subject} {predicate}")) }
     }
 
     pub fn fatal(&self, predicate: impl AsRef<str>) -> ModelError {

@@ -92,7 +92,7 @@ impl Models {
     /// Lists the models of an endpoint that need not be saved. With no `key`, a provider that is already at that
     /// very base URL lends its own.
     pub async fn test(&self, api: ProviderApi, base_url: &str, key: Option<ApiKey>) -> Result<Vec<String>, ModelError> {
-        let endpoint = Endpoint::new("The endpoint", &ProviderConfig::new(api, base_url));
+        let endpoint = Endpoint::new("", &ProviderConfig::new(api, base_url));
         let mut endpoint = endpoint.map_err(|message| ModelError { kind: ErrorKind::Fatal, message })?;
         endpoint.key = key.or_else(|| {
             let providers = self.current();

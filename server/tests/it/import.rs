@@ -128,7 +128,7 @@ async fn version_1_comes_in_with_its_images_commands_and_compaction() {
     let entries = json!([
         {"role": "user", "content": "forgotten"},
         {"role": "user", "content": [{"type": "text", "text": "kept"}, image]},
-        {"role": "assistant", "content": [{"type": "thinking", "thinking": "hm"}, {"type": "text", "text": "seen"}]},
+        {"role": "assistant", "content": [{"type": "thinking", "thinking": "hm"}, {"type": "text", "text": "seen"}], "usage": {"input": 3.0, "output": "n/a"}},
         {"type": "compaction", "summary": "the summary", "firstKeptEntryIndex": 2},
         {"role": "bashExecution", "command": "ls", "output": "shared output"},
         {"role": "bashExecution", "command": "env", "output": "private output", "excludeFromContext": true},

@@ -29,6 +29,15 @@ async fn save(ambit: &Ambit, base_url: &str, key: Option<&str>) -> Answer {
     ambit.send(Method::PUT, "/api/providers/mine", body).await
 }
 
+#[test]
+fn the_example_in_the_manual_is_a_valid_config() {
+    let example = include_str!("../../../../docs/configuration.md").split("```").nth(1).unwrap();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, example.strip_prefix("toml").unwrap()).unwrap();
+    let config = ambit::config::ConfigFile::new(file.path().to_owned()).load().unwrap();
+    assert_eq!(config.providers["local"].models[1].context_window, Some(131_072));
+}
+
 /// D4
 #[tokio::test]
 async fn a_wrong_config_stops_start_up_and_its_line_is_named() {
