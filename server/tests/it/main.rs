@@ -12,8 +12,6 @@ mod files;
 mod live;
 mod manual;
 mod import;
-mod live;
-mod manual;
 mod models;
 mod plugins;
 mod render;
