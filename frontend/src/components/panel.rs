@@ -77,7 +77,11 @@ pub fn text_field(label: &'static str, kind: &'static str, value: RwSignal<Strin
 pub fn tabs(labels: &[&'static str], chosen: RwSignal<usize>) -> AnyView {
     let tab = |(index, &label): (usize, &&'static str)| {
         let pressed = move || if chosen.get() == index { "true" } else { "false" };
-        view! { <button type="button" aria-pressed=pressed on:click=move |_| chosen.set(index)>{label}</button> }
+        view! {
+            <button type="button" aria-pressed=pressed autofocus=chosen.get_untracked() == index on:click=move |_| chosen.set(index)>
+                {label}
+            </button>
+        }
     };
     view! { <div class="panel-tabs">{labels.iter().enumerate().map(tab).collect_view()}</div> }.into_any()
 }

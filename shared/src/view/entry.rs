@@ -76,7 +76,7 @@ fn decision(Decided { approval, decision, reason }: Decided) -> AnyView {
         Decision::Session => (Icon::Check, format!("You allowed {} for this session: ", approval.scope.describe())),
         Decision::Deny => (Icon::Ban, "You denied: ".to_owned()),
     };
-    let reason = (!reason.is_empty()).then(|| format!(" Your reason: {reason}"));
+    let reason = (!reason.is_empty()).then(|| format!(" (“{reason}”)"));
     note(icon, view! { {words}<code>{approval.subject}</code>{reason} }.into_any())
 }
 

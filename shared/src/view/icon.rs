@@ -19,7 +19,6 @@ pub enum Icon {
     Close,
     Compact,
     Copy,
-    Diff,
     Download,
     Eye,
     File,
@@ -40,12 +39,10 @@ pub enum Icon {
     Receipt,
     Retry,
     Search,
-    Settings,
     Shield,
     Sliders,
     Spark,
     Stop,
-    Sun,
     Terminal,
     Trash,
     Undo,
@@ -78,7 +75,6 @@ impl Icon {
             Self::Copy => {
                 "M11 9h7a2 2 0 0 1 2 2v7a2 2 0 0 1-2 2h-7a2 2 0 0 1-2-2v-7a2 2 0 0 1 2-2M5 15a2 2 0 0 1-1-2V6a2 2 0 0 1 2-2h7a2 2 0 0 1 2 1"
             }
-            Self::Diff => "M12 4v10M7 9h10M7 19h10",
             Self::Download => "M12 4v11m-5-4 5 5 5-5M5 20h14",
             Self::Eye => "M2 12c5-9 15-9 20 0-5 9-15 9-20 0m7 0a3 3 0 1 0 6 0 3 3 0 1 0-6 0",
             Self::File => "M14 3H7a2 2 0 0 0-2 2v14a2 2 0 0 0 2 2h10a2 2 0 0 0 2-2V8zv5h5",
@@ -103,16 +99,12 @@ impl Icon {
             Self::Receipt => "M5 3h14v18l-3.5-2-3.5 2-3.5-2L5 21zm4 5h6m-6 4h6",
             Self::Retry => "M20 4v5h-5m5 0a8.3 8.3 0 1 0 0 6",
             Self::Search => "M4 11a7 7 0 1 0 14 0 7 7 0 1 0-14 0m12 5 4.5 4.5",
-            Self::Settings => "m12 2.5 8.2 4.7v9.6L12 21.5l-8.2-4.7V7.2zM9 12a3 3 0 1 0 6 0 3 3 0 1 0-6 0",
             Self::Shield => "m12 3 8 3v6c0 4-3 7.5-8 9-5-1.5-8-5-8-9V6z",
             Self::Sliders => {
                 "M4 7h9m4 0h3M4 17h3m4 0h9M13 7a2 2 0 1 0 4 0 2 2 0 1 0-4 0M7 17a2 2 0 1 0 4 0 2 2 0 1 0-4 0"
             }
             Self::Spark => "M12 3c1 6 3 8 9 9-6 1-8 3-9 9-1-6-3-8-9-9 6-1 8-3 9-9",
             Self::Stop => "M8 6h8a2 2 0 0 1 2 2v8a2 2 0 0 1-2 2H8a2 2 0 0 1-2-2V8a2 2 0 0 1 2-2",
-            Self::Sun => {
-                "M8 12a4 4 0 1 0 8 0 4 4 0 1 0-8 0m4-10v2m0 16v2M2 12h2m16 0h2M5 5l1.4 1.4m11.2 11.2L19 19M5 19l1.4-1.4M17.6 6.4 19 5"
-            }
             Self::Terminal => "m5 7 5 5-5 5m8 1h6",
             Self::Trash => "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
             Self::Undo => "M9 4 4 9l5 5M4 9h10a5.5 5.5 0 0 1 0 11h-3",
