@@ -52,7 +52,6 @@ test("W3: a draft outlasts another session, a reload and a failed send, and neve
 
 test("W5: a prompt whose answer is lost, and that is sent again, counts once", async ({ ambit, model, page }) => {
   const loseAnswer = (route) => page.route(route, (request) => request.fetch().then(() => request.abort()), { times: 1 });
-  await page.context().route("**/sw.js", (request) => request.abort());
   await ambit.open(page);
   for (const [route, text] of [["**/api/agent/new", "first"], ["**/prompt", "second"]]) {
     await loseAnswer(route);

@@ -91,6 +91,15 @@ test("a long session pages both ways in a bounded DOM, and a search jumps into i
   await expect(transcript(page).getByText("done", { exact: true })).toBeInViewport();
 });
 
+test("the reader stays at the end through a turn of 500 tool calls", async ({ ambit, page }) => {
+  const calls = Array.from({ length: 500 }, (_, index) => ({ call: "readFile", args: { path: `${index}.txt` } }));
+  for (const { args } of calls) ambit.write(args.path, "text");
+  await ambit.open(page);
+  await send(page, script({ stream: 200, calls }));
+  await expect(transcript(page).getByText("done", { exact: true })).toBeInViewport({ timeout: 90_000 });
+  expect(await transcript(page).getByText("readFile", { exact: true }).count()).toBeLessThanOrEqual(150);
+});
+
 test("P12: nothing in a reply, its reasoning, a tool's output or the export loads by itself", async ({ ambit, listen, page }) => {
   let hits = 0;
   const { port } = await listen((_, response) => response.end(String(++hits)));

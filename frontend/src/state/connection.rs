@@ -8,7 +8,7 @@ use crate::browser::time;
 use crate::client::Socket;
 
 /// The server pings every 20 seconds, so a socket that is silent for this long is dead.
-const SILENCE_MS: i32 = 45_000;
+const SILENCE_MS: i32 = 30_000;
 const CONNECT_MS: i32 = 10_000;
 const FIRST_RETRY_MS: i32 = 100;
 const LONGEST_RETRY_MS: i32 = 2000;

@@ -80,6 +80,8 @@ impl App {
                 break;
             } else if !self.cwd().is_empty() {
                 return Ok(());
+            } else if self.chat.gone.get_untracked() {
+                return Err(Failure { message: "There is no such session. Start a new chat.".to_owned() });
             } else if self.connection.offline.get_untracked() {
                 break;
             }

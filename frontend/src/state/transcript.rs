@@ -14,7 +14,8 @@ use crate::client::Failure;
 
 /// Each drawing of a reply costs a layout, so deltas are gathered for this long.
 const GATHER_MS: i32 = 100;
-const PAGE: u32 = 30;
+/// Few enough entries to draw between two frames of a scroll.
+const PAGE: u32 = 20;
 
 #[derive(Clone)]
 pub struct Row {

@@ -11,6 +11,8 @@ mod durability;
 mod files;
 mod import;
 mod live;
+mod live;
+mod manual;
 mod manual;
 mod models;
 mod plugins;

@@ -23,7 +23,7 @@ pub fn Transcript() -> impl IntoView {
     let calls = || if transcript.has_more(Direction::Newer) { Vec::new() } else { transcript.calls.get() };
     let latest = move || button("small to-latest", Icon::ArrowDown, "Latest", || app.follow_latest());
     view! {
-        <div class="transcript">
+        <div class="transcript" class:following=move || transcript.following.get()>
             <div class="transcript-port" node_ref=port role="region" aria-label="Transcript" tabindex="0">
                 <div class="transcript-rows" node_ref=rows>
                     {each(|| transcript.rows(), |row| row.key.clone(), move |row| row_view(app, row))}
