@@ -1,6 +1,8 @@
 //! The command line.
 
 mod args;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod memory;
 mod places;
 mod serve;
 mod token;

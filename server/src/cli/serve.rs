@@ -43,6 +43,8 @@ pub async fn run(args: ServeArgs) -> anyhow::Result<()> {
     };
     let app = Arc::new(App::new(settings, store)?);
     let server = tokio::spawn(http::serve(listener, app.clone(), door));
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    tokio::spawn(super::memory::keep_returning());
     println!("Ambit is ready. Open this link, and keep it to yourself:\n\n    {link}\n");
     if !address.ip().is_loopback() {
         tracing::warn!("listening beyond this machine, over plain http: use a network that you trust, or a TLS proxy");
