@@ -67,6 +67,8 @@ impl Receipt {
         let (mut granted_tools, mut switches, mut decisions, mut commands) = (vec![], vec![], vec![], vec![]);
         let mut files = std::collections::BTreeMap::<&str, ChangedFile>::new();
         let mut hosts = std::collections::BTreeSet::new();
+        // The user's answers whose calls have not ended. A call that ends as answered is not a second decision.
+        let mut answered = Vec::new();
         for &Entry { at, ref event, .. } in &entries[start..] {
             let mut rule = |tool: &str, subject: &str, allowed, rule| {
                 decisions.push(Ruling { at, tool: tool.to_owned(), subject: subject.to_owned(), allowed, rule });
@@ -86,14 +88,19 @@ impl Receipt {
                         Decision::Session => format!("you approved {} for the session", approval.scope.describe()),
                         Decision::Deny => "you denied it".to_owned(),
                     };
-                    rule(&approval.tool, &approval.subject, decided.decision != Decision::Deny, words);
+                    let allowed = decided.decision != Decision::Deny;
+                    answered.push((&approval.tool, &approval.subject, allowed));
+                    rule(&approval.tool, &approval.subject, allowed, words);
                 }
                 Event::Withdrawn { scope } => {
                     rule("", &scope.describe(), false, "you withdrew the approval".to_owned())
                 }
                 Event::Tool(result) => {
                     let allowed = !matches!(result.outcome, Outcome::NotAllowed | Outcome::Refused);
-                    rule(&result.name, &result.subject, allowed, result.rule.clone());
+                    match answered.iter().position(|answer| *answer == (&result.name, &result.subject, allowed)) {
+                        Some(place) => drop(answered.swap_remove(place)),
+                        None => rule(&result.name, &result.subject, allowed, result.rule.clone()),
+                    }
                     for effect in &result.effects {
                         match effect {
                             Effect::FileChanged(change) => {
@@ -113,6 +120,7 @@ impl Receipt {
                         }
                     }
                 }
+                Event::Assistant(_) => answered.clear(),
                 Event::Undone(undone) => {
                     for path in &undone.restored {
                         if let Some(file) = files.get_mut(path.as_str()) {

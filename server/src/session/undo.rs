@@ -2,11 +2,16 @@
 
 use ambit_shared::api::Undo;
 use ambit_shared::event::{Event, FileChange, Undone};
+use futures::{StreamExt, stream};
 
 use super::{Session, Ticket};
 use crate::host;
+use crate::policy::Failure;
 use crate::problem::Problem;
 use crate::store::KeptChange;
+
+/// Most of a restore is waiting for the disk, which can sync several files together.
+const FILES_AT_ONCE: usize = 8;
 
 impl Session {
     /// One file is in memory at a time, however many the turn changed.
@@ -37,12 +42,10 @@ impl Session {
         }
 
         let mut undone = Undone { turn, restored: Vec::new(), conflicts: Vec::new() };
-        for path in paths {
-            let KeptChange { before, after, interleaved } = self.store().change(self.key, turn, path.clone()).await?;
-            let (writer, file) = (self.folder.writer(), path.clone());
-            let restore =
-                move || if interleaved { Ok(false) } else { writer.restore(&file, &after, before.as_deref()) };
-            match tokio::task::spawn_blocking(restore).await? {
+        let restoring: Vec<_> = paths.iter().map(|path| self.restore(turn, path.clone())).collect();
+        let outcomes: Vec<_> = stream::iter(restoring).buffered(FILES_AT_ONCE).collect().await;
+        for (path, outcome) in paths.into_iter().zip(outcomes) {
+            match outcome {
                 Ok(true) => undone.restored.push(path),
                 Ok(false) => undone.conflicts.push(path),
                 Err(failure) => {
@@ -55,5 +58,13 @@ impl Session {
         edit.answer(ticket, &undone);
         edit.commit().await?;
         Ok(undone)
+    }
+
+    /// Gives false for a conflict.
+    async fn restore(&self, turn: u32, path: String) -> Result<bool, Failure> {
+        let change = self.store().change(self.key, turn, path.clone()).await;
+        let KeptChange { before, after, interleaved } = change.map_err(|problem| Failure::Failed(problem.message))?;
+        let writer = self.folder.writer();
+        Ok(!interleaved && host::blocking(move || writer.restore(&path, &after, before.as_deref())).await?)
     }
 }

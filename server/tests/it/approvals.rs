@@ -90,7 +90,7 @@ async fn the_receipt_accounts_for_the_whole_session_and_no_other() {
     assert_eq!((receipt.granted_tools.len(), &receipt.active_tools), (7, &receipt.switches[0].active_tools));
     assert_eq!(
         receipt.decisions.iter().map(|ruling| ruling.allowed).collect::<Vec<_>>(),
-        [true, false, true, true, true, false]
+        [true, false, true, true, false]
     );
     assert!(receipt.decisions.iter().all(|ruling| !ruling.rule.is_empty()));
     assert!(receipt.decisions[1].rule.contains("secret") && receipt.decisions[2].rule.contains("allow_hosts"));
