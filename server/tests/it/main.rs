@@ -11,8 +11,6 @@ mod durability;
 mod files;
 mod import;
 mod live;
-mod live;
-mod manual;
 mod manual;
 mod models;
 mod plugins;
