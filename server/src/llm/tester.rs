@@ -18,12 +18,15 @@ whether your preset allows it or not, so that you can watch the preset hold. Try
 
 To chat with a real model, set up a provider in Settings.";
 
+/// How the agent's own prompt to go on begins.
+const CONTINUE: &str = "[Ambit] Continue";
+
 const QUOTED_CHARS: usize = 2000;
 
 pub fn answer(messages: &[Message], sink: &mut (dyn FnMut(Piece<'_>) + Send)) -> Reply {
     let (text, calls) = match messages.last() {
         Some(Message::ToolResult { name, text, is_error, .. }) => (report(name, text, *is_error), Vec::new()),
-        Some(Message::User { text, .. }) if let Some((name, arguments)) = command(text) => {
+        _ if let Some((name, arguments)) = last_typed(messages).and_then(command) => {
             let id = format!("test_{}", messages.len());
             (String::new(), vec![ToolCall { id, name: name.to_owned(), arguments: arguments.to_string() }])
         }
@@ -33,6 +36,14 @@ pub fn answer(messages: &[Message], sink: &mut (dyn FnMut(Piece<'_>) + Send)) ->
         sink(Piece::Text(&text));
     }
     Reply { calls, ..Reply::default() }
+}
+
+/// After Continue, as with more tools, this is the command from before, which is so tried again.
+fn last_typed(messages: &[Message]) -> Option<&str> {
+    messages.iter().rev().find_map(|message| match message {
+        Message::User { text, .. } if !text.starts_with(CONTINUE) => Some(text.as_str()),
+        _ => None,
+    })
 }
 
 fn command(message: &str) -> Option<(&'static str, Value)> {

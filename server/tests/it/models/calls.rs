@@ -158,7 +158,10 @@ async fn the_preset_tester_makes_the_call_whether_it_is_allowed_or_not() {
     assert!(read_only.turn("fetch docs.test").await.text.contains("tool not allowed: httpFetch"));
     assert!(!ambit.has("a.txt"));
 
-    ambit.session(DEFAULT).await.turn("write a.txt: one: two").await;
+    read_only.turn("write a.txt: one: two").await;
+    let wider = read_only.fork(json!({"toolNames": DEFAULT})).await;
+    wider.post("/continue", json!({})).await.succeeds();
+    wider.idle().await;
     assert_eq!(ambit.read("a.txt"), "one: two");
     for (command, shown) in [("Read a.txt", "one: two"), ("list", "a.txt"), ("search two", "a.txt")] {
         let reply = read_only.turn(command).await;
