@@ -55,7 +55,7 @@ pub async fn run(args: ServeArgs) -> anyhow::Result<()> {
         tracing::warn!(%error, "no browser could be opened");
     }
     if let Err(problem) = app.sessions.recover().await {
-        tracing::error!(%problem, "interrupted runs could not be marked");
+        tracing::error!(%problem, "what the last process left unfinished could not be settled");
     }
 
     stop_asked.await;

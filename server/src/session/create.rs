@@ -9,10 +9,13 @@ use futures::FutureExt;
 
 use super::edit::Edit;
 use super::run::Task;
-use super::{Session, Sessions, Ticket, message, new_id};
+use super::{Session, Sessions, Ticket, message, new_id, no_such_session};
 use crate::problem::Problem;
 use crate::store::{Creation, Key, Logged, Progress, Record, Span};
 use crate::tools::Terms;
+
+/// Of the parent, in memory at a time.
+const ENTRIES_PER_COPY: u32 = 500;
 
 impl Sessions {
     pub async fn create(&self, request: NewSession, ticket: Ticket) -> Result<Created, Problem> {
@@ -72,7 +75,6 @@ impl Sessions {
                 "`before` is {before}, but has to be from 1 to {end} in this session."
             )));
         }
-        let history = self.services.store.entries(parent.key, Span { after: 0, through: before - 1 }).await?;
 
         let active = parent.active_tools(&source);
         let progress =
@@ -80,17 +82,22 @@ impl Sessions {
         let record =
             Record { cwd: source.cwd, title: source.title, parent: Some(source.id), progress, ..Record::default() };
         let session = self.unsaved(record, terms);
-        let mut edit = session.edit().await?;
-        for Logged { entry, replay } in history {
-            edit.append_logged(entry.at, entry.event, replay);
-        }
         let mut granted = self.granted(&session, request.tool_names.as_deref());
         granted.parent = Some(parent.id.clone());
         if request.tool_names.is_none() {
             granted.active = active;
         }
-        let created = session.establish(&mut edit, granted, Some((parent.key, before)), ticket)?;
-        edit.commit().await?;
+        let made = async {
+            let mut edit = session.edit().await?;
+            parent.copy_log(before, edit.record()).await?;
+            let created = session.establish(&mut edit, granted, Some((parent.key, before)), ticket)?;
+            edit.commit().await.map(|()| created)
+        };
+        let made = made.await;
+        if made.is_err() {
+            self.services.store.sweep(session.key).await;
+        }
+        let created = made?;
         self.services.store.sync().await?;
         self.relink(&session.id).await?;
         self.relink(&parent.id).await?;
@@ -114,6 +121,21 @@ impl Sessions {
 }
 
 impl Session {
+    /// Stages the entries before `before` for `fork`, and brings its record up to date with them.
+    async fn copy_log(&self, before: u32, fork: &mut Record) -> Result<(), Problem> {
+        for after in (0..before - 1).step_by(ENTRIES_PER_COPY as usize) {
+            let through = (before - 1).min(after + ENTRIES_PER_COPY);
+            let page = self.store().entries(self.key, Span { after, through }).await?;
+            let copy = |Logged { entry, replay }| Logged { entry: fork.append(entry.at, entry.event), replay };
+            let copies = page.into_iter().map(copy).collect();
+            if fork.progress.last_seq < through {
+                return Err(no_such_session(&self.id));
+            }
+            self.store().stage(fork.key, copies).await?;
+        }
+        Ok(())
+    }
+
     fn establish(
         &self,
         edit: &mut Edit,

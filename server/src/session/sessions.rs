@@ -57,12 +57,12 @@ impl Sessions {
         Ok(session)
     }
 
-    /// Marks the runs that the last process left unfinished.
+    /// Marks the runs that the last process left unfinished, and clears the logs that it left half copied or deleted.
     pub async fn recover(&self) -> Result<(), Problem> {
         for id in self.services.store.running().await? {
             self.get(&id).await?;
         }
-        Ok(())
+        self.services.store.sweep_leftovers().await
     }
 
     /// Waits for the runs to store their ends, once the shutdown has been called.
@@ -110,6 +110,7 @@ impl Sessions {
             live.stream.send(|| gone);
         });
         drop(edit);
+        self.services.store.sweep(session.key).await;
         self.relink_relatives(&session.state()).await
     }
 

@@ -6,7 +6,7 @@ use ambit_shared::event::Event;
 use rusqlite::{Connection, params};
 
 use super::record::to_json;
-use super::{Draft, Key, Logged, Pending, Record, Store, StoredImage, search};
+use super::{Draft, Key, Logged, Pending, Record, Store, StoredImage, bulk, search};
 use crate::problem::Problem;
 
 /// To make a session: start from a [`Record`] with [`Store::next_key`], pass each event through
@@ -28,7 +28,7 @@ pub struct Commit {
 pub struct Creation {
     /// The grant's terms, as JSON.
     pub terms: String,
-    /// For a fork: the parent, and the first entry that is not copied.
+    /// For a fork: the parent, and the first entry that [`Store::stage`] was not given.
     pub forked_from: Option<(Key, u32)>,
 }
 
@@ -60,21 +60,6 @@ impl Store {
     pub async fn clear_draft(&self, key: Key) -> Result<(), Problem> {
         self.database().write(move |db| clear_draft(db, key)).await
     }
-
-    /// Its forks stay, and lose their link to it.
-    pub async fn delete(&self, key: Key) -> Result<(), Problem> {
-        let delete = move |db: &Connection| {
-            let rows = [key.row(0), key.row(u32::MAX)];
-            db.execute("DELETE FROM search WHERE rowid BETWEEN ? AND ?", rows)?;
-            db.execute("DELETE FROM events WHERE id BETWEEN ? AND ?", rows)?;
-            db.execute(
-                "UPDATE sessions SET parent = NULL WHERE parent = (SELECT id FROM sessions WHERE key = ?)",
-                [key.0],
-            )?;
-            db.execute("DELETE FROM sessions WHERE key = ?", [key.0]).map(drop)
-        };
-        self.database().write(delete).await
-    }
 }
 
 fn store(db: &Connection, commit: &Commit) -> rusqlite::Result<()> {
@@ -83,6 +68,7 @@ fn store(db: &Connection, commit: &Commit) -> rusqlite::Result<()> {
     if let Some(creation) = &commit.creation {
         db.prepare_cached("INSERT INTO grants VALUES (?, ?)")?.execute(params![key.0, creation.terms])?;
         if let Some((parent, before)) = creation.forked_from {
+            bulk::fasten(db, key)?;
             inherit(db, key, parent, before)?;
         }
     }
@@ -130,7 +116,7 @@ fn store_record(db: &Connection, record: &Record) -> rusqlite::Result<()> {
     .map(drop)
 }
 
-fn store_entry(db: &Connection, key: Key, Logged { entry, replay }: &Logged) -> rusqlite::Result<()> {
+pub(super) fn store_entry(db: &Connection, key: Key, Logged { entry, replay }: &Logged) -> rusqlite::Result<()> {
     let row = key.row(entry.seq);
     db.prepare_cached("INSERT INTO events VALUES (?, ?, ?, ?)")?.execute(params![
         row,

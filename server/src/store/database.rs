@@ -43,7 +43,8 @@ impl Database {
         )?;
         connection.set_prepared_statement_cache_capacity(32);
         Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
-        let last_key = connection.query_row("SELECT coalesce(max(key), 0) FROM sessions", [], |row| row.get(0))?;
+        let highest = "SELECT max((SELECT coalesce(max(key), 0) FROM sessions), coalesce(max(key), 0)) FROM loose";
+        let last_key = connection.query_row(highest, [], |row| row.get(0))?;
         // SQLite takes no locks on this file, so a descriptor of our own cannot release any.
         let wal = Arc::new(File::options().append(true).open(path.with_extension("db-wal"))?);
 

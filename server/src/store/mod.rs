@@ -1,5 +1,6 @@
 //! Sessions on disk: an append-only log of events for each, in SQLite. Only this module names SQLite.
 
+mod bulk;
 mod commit;
 mod database;
 mod journal;
@@ -28,6 +29,7 @@ pub struct Store(Arc<Inner>);
 struct Inner {
     database: Database,
     last_key: AtomicI64,
+    last_key_at_open: i64,
     /// Held until the process ends, however it ends.
     _lock: File,
 }
@@ -38,7 +40,12 @@ impl Store {
         let lock = lock(data_dir)?;
         let path = data_dir.join("ambit.db");
         let (database, last_key) = Database::open(&path).with_context(|| format!("cannot open {}", path.display()))?;
-        Ok(Self(Arc::new(Inner { database, last_key: AtomicI64::new(last_key), _lock: lock })))
+        Ok(Self(Arc::new(Inner {
+            database,
+            last_key: AtomicI64::new(last_key),
+            last_key_at_open: last_key,
+            _lock: lock,
+        })))
     }
 
     /// The key for a session that is about to be made.

@@ -233,3 +233,27 @@ async fn a_session_can_be_deleted_in_mid_run_and_stays_deleted() {
     assert!(ambit.get("/api/sessions?q=half").await.ok::<SessionList>().sessions.is_empty());
     assert_eq!(ambit.session(NONE).await.entries().await.len(), 1, "a new session inherits nothing");
 }
+
+#[tokio::test]
+async fn a_long_log_is_forked_and_deleted_whole_and_a_crash_in_either_leaves_nothing_behind() {
+    let mut ambit = Ambit::start().await;
+    let count = |ambit: &Ambit, table: &str| -> u32 {
+        database(ambit).query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0)).unwrap()
+    };
+    let session = ambit.session(NONE).await;
+    ambit.model.script([calls((0..1200).map(|_| ("readFile", json!({}))))]);
+    session.turn("go").await;
+    let (entries, indexed) = (session.entries().await, count(&ambit, "search"));
+    let fork = session.fork(json!({})).await;
+    assert!(fork.entries().await[..entries.len()] == entries);
+    session.send(Method::DELETE, "", json!({})).await.succeeds();
+    assert_eq!(["events", "search", "loose"].map(|table| count(&ambit, table)), [entries.len() as u32 + 1, indexed, 0]);
+
+    // Both leave a log with no session when they are cut off.
+    ambit.kill();
+    database(&ambit).execute_batch("INSERT INTO loose SELECT key FROM sessions; DELETE FROM sessions").unwrap();
+    ambit.restart().await;
+    assert_eq!(ambit.session(NONE).await.entries().await.len(), 1);
+    until("the log to be cleared", async || (count(&ambit, "loose") == 0).then_some(())).await;
+    assert_eq!(["events", "search"].map(|table| count(&ambit, table)), [1, 0]);
+}

@@ -88,3 +88,9 @@ CREATE TABLE answers (
     body TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX answers_by_session ON answers (session);
+
+-- Keys whose rows in `events` and `search` belong to no session: a fork that is still being copied, or a deleted
+-- session that is still being cleared.
+CREATE TABLE loose (
+    key INTEGER PRIMARY KEY
+) STRICT;
