@@ -77,6 +77,7 @@ impl Sessions {
         }
 
         let active = parent.active_tools(&source);
+        let latest_run = (before > source.progress.turn).then_some(source.progress.run_tools);
         let progress =
             Progress { model: source.progress.model, reasoning: source.progress.reasoning, ..Progress::default() };
         let record =
@@ -84,12 +85,14 @@ impl Sessions {
         let session = self.unsaved(record, terms);
         let mut granted = self.granted(&session, request.tool_names.as_deref());
         granted.parent = Some(parent.id.clone());
-        if request.tool_names.is_none() {
-            granted.active = active;
-        }
         let made = async {
             let mut edit = session.edit().await?;
-            parent.copy_log(before, edit.record()).await?;
+            let last_named = parent.copy_log(before, edit.record()).await?;
+            if request.tool_names.is_none() {
+                granted.active = active;
+                // A bare `continue` takes up the run that the fork starts in, so that run's list still binds.
+                edit.record().progress.run_tools = latest_run.unwrap_or(last_named);
+            }
             let created = session.establish(&mut edit, granted, Some((parent.key, before)), ticket)?;
             edit.commit().await.map(|()| created)
         };
@@ -121,11 +124,14 @@ impl Sessions {
 }
 
 impl Session {
-    /// Stages the entries before `before` for `fork`, and brings its record up to date with them.
-    async fn copy_log(&self, before: u32, fork: &mut Record) -> Result<(), Problem> {
+    /// Stages the entries before `before` for `fork`, and brings its record up to date with them. Gives the last
+    /// `toolNames` that a message among them carried.
+    async fn copy_log(&self, before: u32, fork: &mut Record) -> Result<Option<Vec<String>>, Problem> {
+        let mut last_named = None;
         for after in (0..before - 1).step_by(ENTRIES_PER_COPY as usize) {
             let through = (before - 1).min(after + ENTRIES_PER_COPY);
             let page = self.store().entries(self.key, Span { after, through }).await?;
+            last_named = page.iter().rev().find_map(tools_named).or(last_named);
             let copy = |Logged { entry, replay }| Logged { entry: fork.append(entry.at, entry.event), replay };
             let copies = page.into_iter().map(copy).collect();
             if fork.progress.last_seq < through {
@@ -133,7 +139,7 @@ impl Session {
             }
             self.store().stage(fork.key, copies).await?;
         }
-        Ok(())
+        Ok(last_named)
     }
 
     fn establish(
@@ -151,4 +157,8 @@ impl Session {
         edit.answer(ticket, &created);
         Ok(created)
     }
+}
+
+fn tools_named(logged: &Logged) -> Option<Vec<String>> {
+    if let Event::User(message) = &logged.entry.event { message.tool_names.clone() } else { None }
 }

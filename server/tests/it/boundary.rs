@@ -145,6 +145,26 @@ async fn a_prompt_narrows_its_own_run_and_never_widens_it() {
 }
 
 #[tokio::test]
+async fn a_run_that_is_taken_up_in_a_fork_keeps_its_list() {
+    let ambit = Ambit::start().await;
+    let session = ambit.session(DEFAULT).await;
+    let continued = async |fork: Value| {
+        let fork = session.fork(fork).await;
+        fork.post("/continue", json!({})).await.succeeds();
+        fork.idle().await;
+        ambit.model.last_request()
+    };
+    session.post("/prompt", json!({ "message": "look only", "toolNames": READ_ONLY })).await.succeeds();
+    session.idle().await;
+    assert_eq!(continued(json!({})).await.tools(), READ_ONLY);
+    assert_eq!(continued(json!({ "toolNames": DEFAULT })).await.tools(), DEFAULT);
+
+    session.turn("now with all of them").await;
+    assert_eq!(continued(json!({})).await.tools(), DEFAULT);
+    assert_eq!(continued(json!({ "before": 3 })).await.tools(), READ_ONLY);
+}
+
+#[tokio::test]
 async fn a_switch_or_a_steer_binds_a_call_that_is_already_on_its_way() {
     let ambit = Ambit::start().await;
     for by_steering in [false, true] {
