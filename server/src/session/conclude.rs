@@ -35,7 +35,8 @@ impl Session {
         });
         tracing::debug!(session = self.id, halt = ?halt.as_ref().map(|halt| halt.cause), "a turn ends");
         let mut edit = self.edit().await?;
-        let goes_on = halt.is_none() && !stop.is_cancelled() && !edit.queue().is_empty();
+        // A message that waits behind a compaction does not depend on it.
+        let goes_on = (halt.is_none() || task == Task::Compact) && !stop.is_cancelled() && !edit.queue().is_empty();
         match (task, halt) {
             (Task::Answer, halt) => self.end_turn(&mut edit, halt).await?,
             (Task::Compact, Some(halt)) => {

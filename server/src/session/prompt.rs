@@ -56,6 +56,7 @@ impl Session {
         record.progress.halted = false;
         record.progress.turn = record.progress.last_seq + 1;
         record.progress.run_tools = narrowed.or(record.progress.run_tools.take());
+        edit.join_steering();
         self.launch(edit, Task::Answer).await
     }
 
@@ -141,6 +142,16 @@ impl Edit<'_> {
     pub(super) fn narrow_run(&mut self, message: &UserMessage) {
         let Some(shown) = &message.tool_names else { return };
         self.record().progress.run_tools.get_or_insert_with(|| shown.clone()).retain(|tool| shown.contains(tool));
+    }
+
+    /// Gives whether any message was steering.
+    pub(super) fn join_steering(&mut self) -> bool {
+        let any = self.queue().iter().any(|pending| pending.steer);
+        if any {
+            let steering = self.queue_mut().extract_if(.., |pending| pending.steer).collect();
+            self.join_run(steering);
+        }
+        any
     }
 
     pub(super) fn join_run(&mut self, pending: Vec<Pending>) {

@@ -127,12 +127,7 @@ impl Turn for SessionTurn {
 
     async fn take_steering(&self) -> Result<bool, Problem> {
         let mut edit = self.session.edit().await?;
-        if !edit.queue().iter().any(|pending| pending.steer) {
-            return Ok(false);
-        }
-        let steering = edit.queue_mut().extract_if(.., |pending| pending.steer).collect();
-        edit.join_run(steering);
-        edit.commit().await.map(|()| true)
+        if edit.join_steering() { edit.commit().await.map(|()| true) } else { Ok(false) }
     }
 
     fn stream(&self, piece: Piece<'_>) {

@@ -77,6 +77,33 @@ async fn stop_keeps_the_reply_so_far_and_the_queue_and_continue_goes_on() {
 }
 
 #[tokio::test]
+async fn a_steer_that_stop_overtook_is_heard_before_the_run_goes_on() {
+    let ambit = Ambit::start().await;
+    let session = ambit.session(DEFAULT).await;
+    ambit.model.script([Reply::sse([Step::hang()])]);
+    session.prompt("start").await;
+    ambit.model.asked(1).await;
+    session.post("/prompt", json!({ "message": "NOT-THAT", "steer": true, "toolNames": READ_ONLY })).await.succeeds();
+    session.post("/abort", json!({})).await.succeeds();
+    session.post("/continue", json!({ "toolNames": DEFAULT })).await.succeeds();
+    session.idle().await;
+    assert!(matches!(&ambit.model.requests()[..], [_, next] if next.mentions("NOT-THAT") && next.tools() == READ_ONLY));
+}
+
+#[tokio::test]
+async fn a_message_that_waits_behind_a_failed_compaction_is_answered() {
+    let ambit = Ambit::start().await;
+    let (session, gate) = (ambit.session(NONE).await, CancellationToken::new());
+    session.turn("first").await;
+    ambit.model.script([Reply::error(400, "no").after(&gate)]);
+    session.post("/compact", json!({})).await.succeeds();
+    session.prompt("second").await;
+    gate.cancel();
+    assert!(session.idle().await.queue.is_empty());
+    assert_eq!(session.replies().await.len(), 2);
+}
+
+#[tokio::test]
 async fn calls_run_side_by_side_and_a_write_keeps_its_place() {
     let (site, gate) = (Mock::start().await, CancellationToken::new());
     site.script([(); 2].map(|()| Reply::http(200, "text/plain", "page").after(&gate)));
