@@ -18,6 +18,8 @@ use crate::tools::Output;
 pub const NOT_ALLOWED_RULE: &str = "not one of the run's tools";
 const CALLS_AT_ONCE: usize = 16;
 const SUBJECT_BYTES: usize = 8 << 10;
+/// More than [`cut`] ever adds.
+pub(super) const CUT_MARK_BYTES: usize = 50;
 
 pub fn not_allowed(tool: &str) -> Failure {
     Failure::refused(NOT_ALLOWED_RULE, format!("tool not allowed: {tool}"))

@@ -22,6 +22,15 @@ pub struct History {
     awaited: Vec<usize>,
     /// The provider's last count of tokens, and how many messages that was for.
     counted: (u64, usize),
+    after_summary: Option<Size>,
+}
+
+/// The tokens that the last compaction left.
+#[derive(Clone, Copy)]
+enum Size {
+    Estimated(u64),
+    /// By the provider, and so with the system prompt and the tools.
+    Counted(u64),
 }
 
 impl History {
@@ -56,6 +65,17 @@ impl History {
         tokens + tokens_in(&self.messages[messages..])
     }
 
+    /// How many of [`Self::tokens`] have come since the last compaction.
+    pub fn growth(&self) -> u64 {
+        let left = self.after_summary.map_or(0, |(Size::Estimated(tokens) | Size::Counted(tokens))| tokens);
+        self.tokens().saturating_sub(left)
+    }
+
+    /// Whether the first message is a summary.
+    pub fn has_summary(&self) -> bool {
+        self.after_summary.is_some()
+    }
+
     /// A request cannot end with the model's own words, as the log does after a stop.
     pub fn prompt_for_reply(&mut self) {
         if matches!(self.messages.last(), Some(Message::Assistant { .. })) {
@@ -76,6 +96,7 @@ impl History {
                 self.seqs.splice(..covered, [through]);
                 self.awaited.clear();
                 self.counted = (0, 0);
+                self.after_summary = Some(Size::Estimated(self.tokens()));
             }
             _ => {}
         }
@@ -92,6 +113,9 @@ impl History {
         self.push(seq, Message::Assistant { text, calls: calls.clone(), replay });
         if let Some(usage) = usage {
             self.counted = (usage.tokens(), self.messages.len());
+            if let Some(size @ Size::Estimated(_)) = &mut self.after_summary {
+                *size = Size::Counted(usage.tokens());
+            }
         }
         self.awaited = (self.messages.len()..self.messages.len() + calls.len()).collect();
         for call in calls {

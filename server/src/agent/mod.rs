@@ -11,6 +11,7 @@ mod turn;
 use ambit_shared::event::AssistantMessage;
 
 pub use calls::{NOT_ALLOWED_RULE, not_allowed, subject_of};
+use compaction::Need;
 use history::History;
 use loop_guard::LoopGuard;
 use prompt::SystemPrompt;
@@ -54,7 +55,7 @@ pub async fn compact(turn: &impl Turn) -> Result<(), Abort> {
     let model = request::unless_stopped(turn, turn.model()).await??;
     let mut history = History::default();
     history.catch_up(turn).await?;
-    if compaction::compact(turn, &model, &mut history).await? {
+    if compaction::compact(turn, &model, &mut history, Need::Now).await? {
         Ok(())
     } else {
         Err(Abort::Failed("There is nothing to compact yet.".into()))
@@ -70,7 +71,7 @@ async fn ask(
 ) -> Result<Reply, Abort> {
     history.catch_up(turn).await?;
     if compaction::is_due(history, model) {
-        compaction::compact(turn, model, history).await?;
+        compaction::compact(turn, model, history, Need::Soon).await?;
     }
     let mut compactions = 0;
     loop {
@@ -81,7 +82,7 @@ async fn ask(
             Err(error) => return Err(error.into()),
         };
         compactions += 1;
-        if compactions > COMPACTIONS_PER_STEP || !compaction::compact(turn, model, history).await? {
+        if compactions > COMPACTIONS_PER_STEP || !compaction::compact(turn, model, history, Need::Now).await? {
             return Err(compaction::still_too_long(&error));
         }
     }

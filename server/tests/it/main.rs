@@ -6,6 +6,7 @@ mod approvals;
 mod boundary;
 mod boundary_property;
 mod check;
+mod compaction;
 mod door;
 mod durability;
 mod files;

@@ -1,4 +1,4 @@
-//! Long work: queues, steering, Stop, compaction and loops.
+//! Long work: queues, steering, Stop and loops.
 
 use ambit_shared::api::{Accepted, Queued, Status};
 use ambit_shared::event::{Event, HaltCause, Outcome};
@@ -7,20 +7,6 @@ use reqwest::Method;
 use tokio_util::sync::CancellationToken;
 
 use crate::support::*;
-
-/// A provider whose one model has a context of 10,000 tokens.
-async fn with_small_context() -> Ambit {
-    let mut ambit = Ambit::unstarted().await;
-    let config = std::fs::read_to_string(ambit.config_path()).unwrap();
-    std::fs::write(ambit.config_path(), config.replace("\"m\", \"other\"", "{ id = \"m\", context_window = 10000 }"))
-        .unwrap();
-    ambit.restart().await;
-    ambit
-}
-
-fn is_summary_request(request: &Received) -> bool {
-    request.mentions("<conversation>")
-}
 
 #[tokio::test]
 async fn a_steer_joins_the_run_a_follow_up_waits_and_either_can_be_taken_back() {
@@ -91,19 +77,6 @@ async fn a_steer_that_stop_overtook_is_heard_before_the_run_goes_on() {
 }
 
 #[tokio::test]
-async fn a_message_that_waits_behind_a_failed_compaction_is_answered() {
-    let ambit = Ambit::start().await;
-    let (session, gate) = (ambit.session(NONE).await, CancellationToken::new());
-    session.turn("first").await;
-    ambit.model.script([Reply::error(400, "no").after(&gate)]);
-    session.post("/compact", json!({})).await.succeeds();
-    session.prompt("second").await;
-    gate.cancel();
-    assert!(session.idle().await.queue.is_empty());
-    assert_eq!(session.replies().await.len(), 2);
-}
-
-#[tokio::test]
 async fn calls_run_side_by_side_and_a_write_keeps_its_place() {
     let (site, gate) = (Mock::start().await, CancellationToken::new());
     site.script([(); 2].map(|()| Reply::http(200, "text/plain", "page").after(&gate)));
@@ -138,52 +111,6 @@ async fn a_model_in_a_loop_is_stopped_and_the_user_is_told_why() {
         assert!(session.turn("go").await.halt.unwrap().message.contains(words));
         assert!(session.results().await.len() < 30);
     }
-}
-
-/// M8
-#[tokio::test]
-async fn a_context_that_is_always_too_long_ends_with_an_explanation_and_its_history() {
-    let ambit = Ambit::start().await;
-    for summaries_work in [false, true] {
-        let session = ambit.session(NONE).await;
-        ambit.model.script([say("one"), say("two")]);
-        session.turn("first").await;
-        session.turn("second").await;
-        ambit.model.otherwise(move |request| match summaries_work && is_summary_request(request) {
-            true => say("a summary"),
-            false => Reply::error(400, "This model's maximum context length is 8192 tokens."),
-        });
-        let before = ambit.model.requests().len();
-        assert!(session.turn("third").await.halt.unwrap().message.contains("history is kept"));
-        assert!((2..=6).contains(&(ambit.model.requests().len() - before)));
-        assert_eq!(session.messages().await, ["first", "second", "third"]);
-    }
-}
-
-#[tokio::test]
-async fn a_nearly_full_context_is_compacted_by_itself_and_stays_so_after_a_restart() {
-    let mut ambit = with_small_context().await;
-    ambit.model.otherwise(|request| say(if is_summary_request(request) { "THE-SUMMARY" } else { "fine" }));
-    let session = ambit.session(NONE).await;
-    let usage =
-        json!({ "choices": [], "usage": { "prompt_tokens": 9000, "completion_tokens": 5, "total_tokens": 9005 } });
-    ambit.model.script([Reply::sse([
-        Step::text("OLD-REPLY"),
-        Step::chunk(json!({}), Some("stop")),
-        Step::data(usage),
-        Step::data("[DONE]"),
-    ])]);
-    session.turn("OLD-QUESTION").await;
-    let state = session.state().await;
-    assert_eq!((state.context_tokens, state.context_window, state.usage.cost_micros), (9005, Some(10_000), None));
-
-    assert_eq!(session.turn("NEW-QUESTION").await.text, "fine");
-    assert_eq!(session.state().await.usage.input, 9020, "the summary's tokens count too");
-    let id = session.id;
-    ambit.restart().await;
-    ambit.resume(&id).turn("again").await;
-    let request = ambit.model.last_request();
-    assert!(request.mentions("THE-SUMMARY") && request.mentions("NEW-QUESTION") && !request.mentions("OLD-"));
 }
 
 #[tokio::test]
