@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::api::Sandbox;
-use crate::event::{CommandRun, Decision, Effect, Entry, Event, Outcome};
+use crate::event::{CommandRun, Decision, Effect, Entry, Event, FileChange, Outcome};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -121,6 +121,13 @@ impl Receipt {
                     }
                 }
                 Event::Assistant(_) => answered.clear(),
+                // A crash can lose the result of a write, and not the record of its bytes.
+                Event::Changes { files: changes, .. } => {
+                    for FileChange { path, added, removed, .. } in changes {
+                        let file = ChangedFile { path: path.clone(), added: *added, removed: *removed, undone: false };
+                        files.entry(path).or_insert(file).undone = false;
+                    }
+                }
                 Event::Undone(undone) => {
                     for path in &undone.restored {
                         if let Some(file) = files.get_mut(path.as_str()) {

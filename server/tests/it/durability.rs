@@ -257,3 +257,24 @@ async fn a_long_log_is_forked_and_deleted_whole_and_a_crash_in_either_leaves_not
     until("the log to be cleared", async || (count(&ambit, "loose") == 0).then_some(())).await;
     assert_eq!(["events", "search"].map(|table| count(&ambit, table)), [1, 0]);
 }
+
+#[tokio::test]
+async fn a_write_whose_result_a_crash_lost_is_on_the_receipt_and_can_be_undone() {
+    let mut ambit = Ambit::start().await;
+    let session = ambit.session(DEFAULT).await;
+    ambit.model.script([call("writeFile", json!({ "path": "a.txt", "content": "a\n" })), Reply::sse([Step::hang()])]);
+    session.prompt("go").await;
+    ambit.model.asked(2).await;
+    let id = session.id;
+    ambit.kill();
+    let lose_result = "DELETE FROM search WHERE rowid = (SELECT max(id) FROM events);
+        DELETE FROM events WHERE id = (SELECT max(id) FROM events);
+        UPDATE sessions SET progress = json_set(progress, '$.lastSeq', 3)";
+    database(&ambit).execute_batch(lose_result).unwrap();
+    ambit.restart().await;
+    let session = ambit.resume(&id);
+    assert_eq!(session.result().await.outcome, Outcome::Cancelled);
+    assert_eq!(session.get("/receipt").await.body["filesChanged"][0]["path"], "a.txt");
+    session.post("/undo", json!({})).await.succeeds();
+    assert!(!ambit.has("a.txt"));
+}
