@@ -52,6 +52,16 @@ pub enum Event {
     },
 }
 
+impl Event {
+    pub fn images(&self) -> &[ImageRef] {
+        match self {
+            Self::User(message) => &message.images,
+            Self::Tool(result) => &result.images,
+            _ => &[],
+        }
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]

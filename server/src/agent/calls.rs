@@ -15,7 +15,7 @@ use crate::policy::Failure;
 use crate::problem::Problem;
 use crate::tools::Output;
 
-pub const NOT_ALLOWED_RULE: &str = "not one of the run's tools";
+const NOT_ALLOWED_RULE: &str = "not one of the run's tools";
 const CALLS_AT_ONCE: usize = 16;
 const SUBJECT_BYTES: usize = 8 << 10;
 /// More than [`cut`] ever adds.

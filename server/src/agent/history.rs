@@ -1,7 +1,7 @@
 //! The log as the model is given it. This is the one place that repairs a history: whatever a crash, a fork or an
 //! import left, every call is followed by exactly one result.
 
-use ambit_shared::event::{AssistantMessage, Entry, Event, ImageRef, Outcome, ToolResult, Undone};
+use ambit_shared::event::{AssistantMessage, Entry, Event, Outcome, ToolResult, Undone};
 
 use super::Turn;
 use crate::llm::{InlineImage, Message};
@@ -36,13 +36,8 @@ enum Size {
 impl History {
     pub async fn catch_up(&mut self, turn: &impl Turn) -> Result<(), Problem> {
         for (entry, replay) in turn.unread().await? {
-            let references: &[ImageRef] = match &entry.event {
-                Event::User(message) => &message.images,
-                Event::Tool(result) => &result.images,
-                _ => &[],
-            };
             let mut images = Vec::new();
-            for reference in references {
+            for reference in entry.event.images() {
                 images.extend(turn.image(reference).await?);
             }
             self.absorb(entry, replay, images);

@@ -10,7 +10,7 @@ mod turn;
 
 use ambit_shared::event::AssistantMessage;
 
-pub use calls::{NOT_ALLOWED_RULE, not_allowed, subject_of};
+pub use calls::{not_allowed, subject_of};
 use compaction::Need;
 use history::History;
 use loop_guard::LoopGuard;

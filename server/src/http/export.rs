@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use ambit_shared::event::{Entry, Event};
+use ambit_shared::event::Entry;
 use any_spawner::Executor;
 use axum::Json;
 use axum::extract::{Path, Query, Request, State};
@@ -74,15 +74,8 @@ async fn export(
 
 async fn images(session: &Session, entries: &[Entry]) -> Result<HashMap<String, Vec<u8>>, Problem> {
     let mut images = HashMap::new();
-    for entry in entries {
-        let references = match &entry.event {
-            Event::User(message) => &message.images,
-            Event::Tool(result) => &result.images,
-            _ => continue,
-        };
-        for reference in references {
-            images.extend(session.image(&reference.id).await?.map(|image| (reference.id.clone(), image.bytes)));
-        }
+    for reference in entries.iter().flat_map(|entry| entry.event.images()) {
+        images.extend(session.image(&reference.id).await?.map(|image| (reference.id.clone(), image.bytes)));
     }
     Ok(images)
 }
