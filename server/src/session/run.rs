@@ -52,8 +52,13 @@ impl Session {
         let session = self.clone();
         self.services.runs.spawn(async move {
             let _ended = ended.drop_guard();
-            let _relay = AbortOnDropHandle::new(tokio::spawn(session.clone().relay(news)));
+            let relay = AbortOnDropHandle::new(tokio::spawn(session.clone().relay(news)));
             session.work(task, stop).await;
+            // The next run may start during the sync, and this one's relay must not touch its reply.
+            drop(relay);
+            if let Err(problem) = session.store().sync().await {
+                tracing::error!(session = session.id, %problem, "the end of a run could not be synced");
+            }
         });
         Ok(())
     }
@@ -85,9 +90,6 @@ impl Session {
                     });
                 }
             }
-        }
-        if let Err(problem) = self.store().sync().await {
-            tracing::error!(session = self.id, %problem, "the end of a run could not be synced");
         }
     }
 
