@@ -21,6 +21,10 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
 }
 
 pub async fn read(request: Request, state: &(impl Send + Sync)) -> Result<Bytes, Problem> {
+    // Ignoring `?toolNames=` would grant the usual tools to someone who asked for fewer.
+    if request.uri().query().is_some_and(|query| !query.is_empty()) {
+        return Err(Problem::invalid("This route takes no query parameters. Put them in the JSON body."));
+    }
     Bytes::from_request(request, state).await.map_err(|rejection| match rejection.status() {
         StatusCode::PAYLOAD_TOO_LARGE => {
             Problem::too_large(format!("The request is over {} MiB. Send less at a time.", REQUEST_BYTES >> 20))

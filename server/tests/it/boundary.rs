@@ -51,6 +51,7 @@ async fn a_session_holds_exactly_the_tools_that_were_named() {
     assert_eq!(new(json!({ "cwd": cwd, "toolNames": FULL })).await.ok::<Created>().tool_names, BUILT_IN);
     new(json!({ "cwd": cwd, "toolNames": null })).await.fails(400, "toolNames");
     new(json!({ "cwd": cwd, "toolnames": [] })).await.fails(400, "toolnames");
+    ambit.post("/api/agent/new?toolNames=readFile", json!({ "cwd": cwd })).await.fails(400, "JSON body");
     new(json!({ "cwd": cwd, "preset": "full" })).await.fails(400, "preset");
     new(json!({ "cwd": cwd, "toolNames": ["*", "ReadFile"] })).await.fails(400, "ReadFile");
 
