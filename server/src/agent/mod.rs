@@ -17,10 +17,12 @@ use loop_guard::LoopGuard;
 use prompt::SystemPrompt;
 pub use turn::{Abort, Turn};
 
-use crate::llm::{ErrorKind, Model, ModelError, Reply, Request, ToolDefinition};
+use crate::llm::{ErrorKind, Message, Model, ModelError, Reply, Request, ToolDefinition};
 
 /// How often one request is compacted and sent again after the provider has called it too long.
 const COMPACTIONS_PER_STEP: u32 = 2;
+const CUT_OFF: &str = "The reply reached the model's output limit. Continue to get the rest.";
+const SILENT: &str = "The model sent an empty reply. Try again, or pick another model.";
 
 /// Asks the model and runs its calls until it has answered.
 pub async fn run(turn: &impl Turn) -> Result<(), Abort> {
@@ -30,9 +32,11 @@ pub async fn run(turn: &impl Turn) -> Result<(), Abort> {
         let Reply { calls, broken_calls, replay, usage, cut_off } =
             ask(turn, &model, &mut history, &mut system).await?;
         let answered = calls.is_empty() && broken_calls.is_empty();
-        if answered && cut_off {
+        // After its calls a model may have nothing to add, but the user's own message needs an answer.
+        let silent = !turn.has_spoken() && matches!(history.messages().last(), Some(Message::User { .. }));
+        if answered && (cut_off || silent) {
             turn.count(usage).await?;
-            return Err(Abort::Failed("The reply reached the model's output limit. Continue to get the rest.".into()));
+            return Err(Abort::Failed(if cut_off { CUT_OFF } else { SILENT }.to_owned()));
         }
         let recorded = calls.iter().cloned().chain(broken_calls.iter().cloned()).collect();
         turn.record_reply(

@@ -95,6 +95,16 @@ async fn calls_run_side_by_side_and_a_write_keeps_its_place() {
     assert!(session.result().await.text.contains("fresh"));
 }
 
+#[tokio::test]
+async fn an_empty_answer_to_a_message_is_a_failure_that_can_be_retried() {
+    let ambit = Ambit::start().await;
+    let session = ambit.session(READ_ONLY).await;
+    ambit.model.script([say(""), call("listFiles", json!({})), say("")]);
+    assert!(session.turn("go").await.halt.unwrap().message.contains("empty reply"));
+    session.post("/continue", json!({})).await.succeeds();
+    assert!(!session.idle().await.halted, "after its calls it may have nothing to add");
+}
+
 /// M9
 #[tokio::test]
 async fn a_model_in_a_loop_is_stopped_and_the_user_is_told_why() {
