@@ -1,6 +1,6 @@
 //! Checking what a user sends.
 
-use ambit_shared::api::ImageUpload;
+use ambit_shared::api::{ImageUpload, TESTER_MODEL};
 use ambit_shared::event::UserMessage;
 use ambit_shared::limits::{IMAGE_BYTES, IMAGES_PER_MESSAGE, MESSAGE_BYTES};
 use base64::Engine;
@@ -51,6 +51,12 @@ fn image(upload: ImageUpload) -> Result<StoredImage, Problem> {
 }
 
 pub async fn known_model(models: &Models, id: String) -> Result<String, Problem> {
+    // A run leaves the tester for the default model, which would get a message that was not meant for it.
+    if id == TESTER_MODEL && !models.default_model().await.is_ok_and(|model| model.id() == id) {
+        return Err(Problem::invalid(
+            "The preset tester only stands in for a default model. GET /api/models lists the real ones.",
+        ));
+    }
     match models.find(&id).await {
         Some(_) => Ok(id),
         None => {

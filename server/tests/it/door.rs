@@ -132,6 +132,7 @@ async fn bad_requests_get_a_true_status_and_their_cause_and_make_nothing() {
         (json!({ "cwd": cwd.join("file.txt") }), 400, "not a folder"),
         (json!({ "cwd": "relative" }), 400, "absolute"),
         (json!({ "cwd": cwd, "model": "mock/nope" }), 400, "mock/nope"),
+        (json!({ "cwd": cwd, "model": "ambit/preset-tester" }), 400, "preset tester"),
         (json!({ "cwd": cwd, "message": " \n" }), 400, "empty"),
         (json!({ "cwd": cwd, "message": "x".repeat(MESSAGE_BYTES + 1) }), 413, "MiB"),
         (json!({ "cwd": cwd, "images": image(b"<svg/>") }), 400, "not a PNG"),
