@@ -7,7 +7,7 @@ use ambit_shared::preset::ToolPreset;
 use leptos::prelude::*;
 
 use super::chat::session_path;
-use super::draft::Contents;
+use super::draft::{Attachment, Contents};
 use super::{App, Route};
 use crate::browser::{files, location, unique_id};
 use crate::client::{Failure, json, parse};
@@ -46,10 +46,17 @@ impl App {
 
     /// Moves a queued message back to the composer.
     pub fn take_back(&'static self, queued: &str) {
-        let (owner, path) = (self.draft.owner(), self.session_path(&["/queue/", &location::encode(queued)].concat()));
+        let (owner, session) = (self.draft.owner(), self.session_path(""));
+        let path = [&session, "/queue/", &location::encode(queued)].concat();
         self.attempt(async move {
-            let Queued { text, .. } = parse(&self.client.text("DELETE", &path, None).await?)?;
+            let Queued { text, images, .. } = parse(&self.client.text("DELETE", &path, None).await?)?;
+            // The text first, so that an image that fails to load does not take it along.
             self.draft.put_back(&owner, Contents { text, images: Vec::new() });
+            for image in images.iter().rev() {
+                let blob = self.client.blob(&[&session, "/images/", &location::encode(&image.id)].concat()).await?;
+                self.draft
+                    .put_back(&owner, Contents { text: String::new(), images: vec![Attachment::of(&blob).await?] });
+            }
             Ok(())
         });
     }

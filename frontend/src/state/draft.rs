@@ -20,6 +20,13 @@ pub struct Attachment {
     pub data_url: Arc<str>,
 }
 
+impl Attachment {
+    pub(super) async fn of(image: &Blob) -> Result<Self, Failure> {
+        let unreadable = || Failure { message: "It could not be read.".to_owned() };
+        Ok(Self { id: unique_id(), data_url: files::data_url(image).await.ok_or_else(unreadable)?.into() })
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Contents {
     pub text: String,
@@ -146,11 +153,11 @@ impl App {
         if image.size() > IMAGE_BYTES as f64 {
             return refuse(format!("It is larger than {} MiB. Crop it or scale it down.", IMAGE_BYTES >> 20));
         }
-        let Some(data_url) = files::data_url(image).await else { return refuse("It could not be read.".to_owned()) };
+        let attachment = Attachment::of(image).await?;
         if self.draft.images.read_untracked().len() >= IMAGES_PER_MESSAGE {
             return refuse(format!("One message takes {IMAGES_PER_MESSAGE} images at most."));
         }
-        self.draft.images.write().push(Attachment { id: unique_id(), data_url: data_url.into() });
+        self.draft.images.write().push(attachment);
         Ok(())
     }
 }

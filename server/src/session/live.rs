@@ -92,6 +92,7 @@ impl Session {
         let queued = |pending: &Pending| Queued {
             id: pending.id.clone(),
             text: pending.message.text.chars().take(QUEUED_TEXT_CHARS).collect(),
+            images: pending.message.images.clone(),
             steer: pending.steer,
         };
         SessionState {

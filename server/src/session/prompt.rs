@@ -81,7 +81,7 @@ impl Session {
             .ok_or_else(|| Problem::not_found("That message is no longer waiting: it has been sent, or taken back."))?;
         let Pending { id, steer, message } = edit.queue_mut().remove(place);
         edit.commit().await?;
-        Ok(Queued { id, text: message.text, steer })
+        Ok(Queued { id, text: message.text, images: message.images, steer })
     }
 
     /// A run that was told to stop takes no more messages, and one that could not store its end is settled first.

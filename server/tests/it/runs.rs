@@ -8,6 +8,8 @@ use tokio_util::sync::CancellationToken;
 
 use crate::support::*;
 
+const GIF: &str = "R0lGODlhAQABAAAAACw=";
+
 #[tokio::test]
 async fn a_steer_joins_the_run_a_follow_up_waits_and_either_can_be_taken_back() {
     let ambit = Ambit::start().await;
@@ -145,13 +147,12 @@ async fn the_model_can_be_changed_and_one_that_is_gone_gives_way_to_the_default(
 async fn an_image_reaches_the_model_and_is_kept_with_the_session_and_its_fork() {
     let ambit = Ambit::start().await;
     let session = ambit.session(NONE).await;
-    let gif = "R0lGODlhAQABAAAAACw=";
     session
-        .post("/prompt", json!({ "message": "", "images": [{ "mediaType": "image/png", "data": gif }] }))
+        .post("/prompt", json!({ "message": "", "images": [{ "mediaType": "image/png", "data": GIF }] }))
         .await
         .succeeds();
     session.idle().await;
-    assert!(ambit.model.last_request().mentions(&format!("data:image/gif;base64,{gif}")));
+    assert!(ambit.model.last_request().mentions(&format!("data:image/gif;base64,{GIF}")));
     let fork = session.fork(json!({})).await;
     session.send(Method::DELETE, "", json!({})).await.succeeds();
     let image = fork
@@ -160,4 +161,17 @@ async fn an_image_reaches_the_model_and_is_kept_with_the_session_and_its_fork() 
         .remove(0);
     assert!(fork.get(&format!("/images/{}", image.id)).await.text.starts_with("GIF89a"));
     assert_eq!(fork.run("readFile", json!({})).await.outcome, Outcome::NotAllowed);
+}
+
+#[tokio::test]
+async fn a_message_that_is_taken_back_comes_with_its_images() {
+    let ambit = Ambit::start().await;
+    let session = ambit.session(NONE).await;
+    ambit.model.script([Reply::sse([Step::hang()])]);
+    session.prompt("start").await;
+    let images = json!([{ "mediaType": "image/gif", "data": GIF }]);
+    session.post("/prompt", json!({ "message": "this one", "images": images })).await.succeeds();
+    let route = format!("/queue/{}", session.state().await.queue[0].id);
+    let taken: Queued = session.send(Method::DELETE, &route, json!({})).await.ok();
+    assert!(session.get(&format!("/images/{}", taken.images[0].id)).await.text.starts_with("GIF89a"));
 }

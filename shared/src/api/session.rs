@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Reasoning;
-use crate::event::{Approval, Entry, Scope, Usage};
+use crate::event::{Approval, Entry, ImageRef, Scope, Usage};
 use crate::preset::ToolPreset;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,6 +76,8 @@ pub struct Queued {
     pub id: String,
     /// In a session's state, only its start.
     pub text: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<ImageRef>,
     pub steer: bool,
 }
 

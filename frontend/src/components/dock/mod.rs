@@ -85,7 +85,7 @@ fn countdown(Retry { at, attempt, cause }: Retry) -> AnyView {
     callout(Tone::Warning, Icon::Retry, words.into_any(), None)
 }
 
-fn waiting(app: &'static App, Queued { id, text, steer }: Queued) -> AnyView {
+fn waiting(app: &'static App, Queued { id, text, steer, .. }: Queued) -> AnyView {
     view! {
         <div class="queued">
             <span class="tag">{if steer { "Steering" } else { "Queued" }}</span>
