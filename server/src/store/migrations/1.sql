@@ -35,6 +35,9 @@ CREATE TABLE events (
 CREATE VIRTUAL TABLE search USING fts5 (
     text, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2'
 );
+-- By default a segment is rewritten each time a tenth of it is deleted, which holds the writer for seconds while a
+-- long log is cleared. Ordinary merges drop deleted rows too.
+INSERT INTO search (search, rank) VALUES ('deletemerge', 0);
 
 CREATE TABLE queues (
     session INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
