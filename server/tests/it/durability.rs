@@ -121,7 +121,7 @@ async fn kills_at_random_moments_lose_no_acknowledged_message() {
         match step % 3 {
             0 => call("writeFile", json!({ "path": format!("{}.txt", step % 7), "content": step.to_string() })),
             _ => Reply::chat(
-                (0..step % 20).flat_map(|_| [Step::text("word "), Step::Sleep(Duration::from_millis(3))]),
+                (0..=step % 20).flat_map(|_| [Step::text("word "), Step::Sleep(Duration::from_millis(3))]),
                 "stop",
             ),
         }
