@@ -105,7 +105,7 @@ pub struct AssistantMessage {
     pub text: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub reasoning: String,
-    /// Each is answered by a later `Tool` entry, which is what the transcript draws.
+    /// Each is answered by a later `Tool` entry, which is what the transcript draws, unless a fork starts before it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub calls: Vec<ToolCall>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
