@@ -72,6 +72,8 @@ test("a follow-up queues, a steer joins the run, and either can be taken back", 
   await ambit.open(page);
   await send(page, script({ stream: 10_000, everyMs: 100 }));
   await expect(transcript(page)).toContainText("word1");
+  await give(page, "paste", "icon.png", "image/png", [...PNG]);
+  await expect(page.getByAltText("Image to send")).toBeVisible();
   await send(page, "later");
   await expect(page.getByText("Queued", { exact: true })).toBeVisible();
   await composer(page).fill("sooner");
@@ -85,6 +87,7 @@ test("a follow-up queues, a steer joins the run, and either can be taken back", 
   await expect(composer(page)).toHaveValue("sooner");
   await button(page, "Take back").click();
   await expect(composer(page)).toHaveValue("later\n\nsooner");
+  await expect(page.getByAltText("Image to send")).toHaveJSProperty("naturalWidth", 192);
   await button(page, "Stop").click();
   await expect(button(page, "Continue")).toBeVisible();
   expect(await prompts(ambit, sessionId(page))).toHaveLength(1);
