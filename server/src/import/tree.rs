@@ -28,7 +28,7 @@ pub struct Node {
 impl Tree {
     /// Fails, with the reason, only when there is no header that can be used.
     pub fn parse(file: &[u8]) -> Result<Self, String> {
-        let file = String::from_utf8_lossy(file);
+        let file = without_lone_surrogates(&String::from_utf8_lossy(file));
         let lines = (1..).zip(file.trim_start_matches('\u{feff}').lines());
         let mut lines = lines.filter(|(_, text)| !text.trim().is_empty());
         let header = read_header(lines.next().ok_or("it is empty")?.1)?;
@@ -105,6 +105,25 @@ impl Node {
 /// The id of a version 1 entry.
 pub fn id_at(position: usize) -> String {
     format!("#{position}")
+}
+
+/// JavaScript cuts text between the halves of a character, and JSON then holds one half, which no `String` can.
+fn without_lone_surrogates(json: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut mended, mut rest) = (String::with_capacity(json.len()), json);
+    while let Some(at) = rest.find('\\') {
+        mended.push_str(&rest[..at]);
+        rest = &rest[at..];
+        let (escape, length) = match unit(rest) {
+            Some(0xD800..0xDC00) if matches!(unit(&rest[6..]), Some(0xDC00..0xE000)) => (&rest[..12], 12),
+            Some(0xD800..0xE000) => ("\u{fffd}", 6),
+            _ if rest.starts_with(r"\\") => (r"\\", 2),
+            _ => (r"\", 1),
+        };
+        mended.push_str(escape);
+        rest = &rest[length..];
+    }
+    mended + rest
 }
 
 fn read_header(line: &str) -> Result<Header, String> {

@@ -210,6 +210,15 @@ async fn what_is_damaged_is_named_and_skipped_and_the_rest_comes_in() {
 }
 
 #[tokio::test]
+async fn text_that_was_cut_in_mid_character_comes_in() {
+    let mut ambit = Ambit::unstarted().await;
+    let line = r#"{"type":"message","message":{"role":"user","content":"\ude00 \ud83d\ude00 \\ud83d \ud83d"}}"#;
+    put_session(&ambit, "cut", None, json!([line]));
+    import(&mut ambit).await;
+    assert_eq!(ambit.resume("cut").messages().await, ["\u{fffd} 😀 \\ud83d \u{fffd}"]);
+}
+
+#[tokio::test]
 async fn keys_come_as_variables_or_stored_and_a_command_is_never_run() {
     let mut ambit = Ambit::unstarted().await;
     let provider = |key: &str| json!({"baseUrl": ambit.model.url("/v1"), "api": "openai-completions", "apiKey": key, "models": [{"id": "m"}]});
