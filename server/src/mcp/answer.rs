@@ -1,8 +1,10 @@
 //! A plugin's result, in our own terms.
 
-use ambit_shared::limits::{IMAGE_BYTES, IMAGE_TYPES, IMAGES_PER_MESSAGE};
+use ambit_shared::limits::{IMAGE_BYTES, IMAGES_PER_MESSAGE};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::model::{CallToolResult, ContentBlock, ResourceContents};
+
+use crate::host::image_type;
 
 #[derive(Debug, Default)]
 pub struct Answer {
@@ -29,10 +31,11 @@ impl Answer {
         match block {
             ContentBlock::Text(text) => text.text,
             ContentBlock::Image(image) => {
-                let wanted = IMAGE_TYPES.contains(&image.mime_type.as_str()) && self.images.len() < IMAGES_PER_MESSAGE;
-                match BASE64_STANDARD.decode(image.data).ok().filter(|bytes| wanted && bytes.len() <= IMAGE_BYTES) {
-                    Some(bytes) => {
-                        self.images.push((image.mime_type, bytes));
+                let fits = |bytes: &Vec<u8>| bytes.len() <= IMAGE_BYTES && self.images.len() < IMAGES_PER_MESSAGE;
+                let bytes = BASE64_STANDARD.decode(image.data).ok().filter(fits);
+                match bytes.and_then(|bytes| Some((image_type(&bytes)?.to_owned(), bytes))) {
+                    Some(image) => {
+                        self.images.push(image);
                         "[An image.]".to_owned()
                     }
                     None => format!("[An image ({}) was left out for its type, size or number.]", image.mime_type),
@@ -45,5 +48,23 @@ impl Answer {
             },
             _ => "[Content that is neither text nor an image was left out.]".to_owned(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// One image that a provider rejects would fail every later request of the session.
+    #[test]
+    fn an_images_type_is_taken_from_its_bytes() {
+        let png =
+            |bytes: &[u8]| json!({ "type": "image", "mimeType": "image/png", "data": BASE64_STANDARD.encode(bytes) });
+        let result = json!({ "content": [png(b"\xff\xd8\xff"), png(b"")] });
+        let answer = Answer::new(serde_json::from_value(result).unwrap());
+        assert_eq!(answer.images, [("image/jpeg".to_owned(), b"\xff\xd8\xff".to_vec())]);
+        assert!(answer.text.contains("left out"));
     }
 }

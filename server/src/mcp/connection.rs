@@ -27,13 +27,15 @@ use crate::process::{Environment, Family, Reach};
 /// How long a plugin has for each step of its shutdown: its input closes, then TERM, then KILL.
 const GRACE: Duration = Duration::from_millis(500);
 const LAST_WORDS_BYTES: usize = 2000;
+const WANTS_KEY: &str = "It wants a key, or another one. Give it in `headers`, such as Authorization = \"Bearer …\".";
 
 pub type Service = RunningService<RoleClient, Client>;
 
 /// Declares no capability, so a plugin cannot use the model, question the user or learn the session's folder.
 #[derive(Clone, Default)]
 pub struct Client {
-    pub tools_changed: Arc<Notify>,
+    /// Fires when the tools should be listed again.
+    pub relist: Arc<Notify>,
 }
 
 impl ClientHandler for Client {
@@ -43,7 +45,7 @@ impl ClientHandler for Client {
     }
 
     async fn on_tool_list_changed(&self, _: NotificationContext<RoleClient>) {
-        self.tools_changed.notify_one();
+        self.relist.notify_one();
     }
 }
 
@@ -96,7 +98,7 @@ impl Client {
             return;
         }
         if let Ok(mut changes) = peer.listen(SubscriptionFilter::builder().tools_list_changed().build()).await {
-            let changed = self.tools_changed.clone();
+            let changed = self.relist.clone();
             tokio::spawn(async move {
                 while let Ok(Some(_)) = changes.next().await {
                     changed.notify_one();
@@ -108,12 +110,20 @@ impl Client {
 
 fn explain(error: ClientInitializeError) -> anyhow::Error {
     match error {
-        error if error.is_authorization_required() => {
-            anyhow::anyhow!("It wants a key. Give it one in `headers`, such as Authorization = \"Bearer …\".")
-        }
+        error if error.is_authorization_required() => anyhow::anyhow!(WANTS_KEY),
         ClientInitializeError::ConnectionClosed(_) => anyhow::anyhow!("It ended before it was ready."),
         ClientInitializeError::TransportError { error, .. } => {
-            anyhow::Error::from_boxed(error.error).context("It could not be reached")
+            let cause = anyhow::Error::from_boxed(error.error);
+            // The library gives the status only in words, and follows it with the whole page.
+            let words = cause.to_string();
+            match words.split_once("HTTP ").and_then(|(_, rest)| rest.get(..3)) {
+                Some("401" | "403") => anyhow::anyhow!(WANTS_KEY),
+                Some(status @ ("404" | "405")) => anyhow::anyhow!(
+                    "There is no streamable HTTP endpoint at that address (HTTP {status}). It usually ends in /mcp; \
+                     one that ends in /sse is for the older HTTP+SSE transport, which Ambit does not speak."
+                ),
+                _ => cause.context("It could not be reached"),
+            }
         }
         other => anyhow::Error::new(other).context("It did not answer as an MCP server does"),
     }

@@ -10,6 +10,7 @@ use url::Url;
 
 const NAME_CHARS: usize = 64;
 const DEFAULT_CALL_SECONDS: u32 = 60;
+const ERROR_CHARS: usize = 2000;
 
 pub enum Endpoint<'a> {
     Command(&'a str),
@@ -64,14 +65,16 @@ pub fn target(definition: &PluginDefinition) -> String {
     definition.command.iter().chain(&definition.args).map(quoted).collect::<Vec<_>>().join(" ")
 }
 
-/// Takes the definition's keys out of an error, since libraries and plugins quote what they were given.
+/// Takes the definition's keys out of an error, since libraries and plugins quote what they were given. Then cuts
+/// it, since it may be a whole web page.
 pub fn redact(definition: &PluginDefinition, text: &str) -> String {
     let url = definition.url.as_deref().and_then(|url| Url::parse(url).ok());
     let in_url = url.iter().flat_map(|url| [url.query(), url.password()]).flatten();
     let words = definition.env.values().chain(definition.headers.values()).flat_map(|value| value.split_whitespace());
     // Shorter values are settings such as `1` or `debug`, and hiding them would garble the message.
-    words
+    let redacted = words
         .filter(|word| word.len() >= 8)
         .chain(in_url.filter(|part| !part.is_empty()))
-        .fold(text.to_owned(), |text, key| text.replace(key, "…"))
+        .fold(text.to_owned(), |text, key| text.replace(key, "…"));
+    format!("{redacted:.ERROR_CHARS$}")
 }

@@ -11,7 +11,7 @@ use anyhow::{Context, bail};
 use rmcp::model::{CallToolRequestParams, JsonObject, PaginatedRequestParams, Tool};
 use rmcp::{Peer, RoleClient, ServiceError};
 use tokio::sync::watch;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::connection::{Client, Process, Service};
@@ -22,6 +22,7 @@ const START_LIMIT: Duration = Duration::from_secs(60);
 const MAX_TOOLS: usize = 500;
 /// A plugin that announces changes without end is listed no more often than this.
 const RELIST_PAUSE: Duration = Duration::from_millis(100);
+const RECONNECT_PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(60)];
 
 pub type OnChange = Arc<dyn Fn() + Send + Sync>;
 
@@ -35,13 +36,15 @@ pub struct Plugin {
     name: String,
     pub definition: PluginDefinition,
     status: watch::Sender<Status>,
+    client: Client,
     on_change: OnChange,
     pub stop: CancellationToken,
 }
 
 impl Plugin {
     pub fn new(name: &str, definition: PluginDefinition, on_change: OnChange, stop: CancellationToken) -> Self {
-        Self { name: name.to_owned(), definition, status: watch::Sender::new(Status::Starting), on_change, stop }
+        let status = watch::Sender::new(Status::Starting);
+        Self { name: name.to_owned(), definition, status, client: Client::default(), on_change, stop }
     }
 
     pub fn info(&self) -> PluginInfo {
@@ -86,6 +89,11 @@ impl Plugin {
         };
         let request = CallToolRequestParams::new(offer.tool.clone()).with_arguments(arguments);
         peer.call_tool(request).await.map(Answer::new).map_err(|error| {
+            // A restarted site often refuses the old session with a 400, and not the 404 that starts a new one.
+            // Listing its tools shows whether the line still works.
+            if self.definition.url.is_some() {
+                self.client.relist.notify_one();
+            }
             let cause = match error {
                 ServiceError::TransportClosed => return format!("The call was cut off. {}", down()),
                 ServiceError::McpError(error) => error.message.into_owned(),
@@ -96,14 +104,37 @@ impl Plugin {
         })
     }
 
-    /// Runs until the plugin fails or is stopped.
+    /// Runs until the plugin is stopped or has failed for good. A site that has once worked is tried again.
     pub async fn run(&self) {
-        let client = Client::default();
+        let [shortest, longest] = RECONNECT_PAUSES;
+        let mut pause = None;
+        loop {
+            let notices = self.live().await;
+            let was_ready = matches!(*self.status.borrow(), Status::Ready { .. });
+            if was_ready && self.definition.url.is_some() && !self.stop.is_cancelled() {
+                pause = Some(shortest);
+                self.publish(Status::Starting);
+                continue;
+            }
+            if !matches!(*self.status.borrow(), Status::Failed { .. }) {
+                if !self.stop.is_cancelled() {
+                    tracing::warn!(plugin = self.name, "a plugin is not running; Settings shows why");
+                }
+                self.publish(Status::Failed { notices });
+            }
+            let Some(wait) = pause else { return };
+            let Some(()) = self.stop.run_until_cancelled(sleep(wait)).await else { return };
+            pause = Some(longest.min(2 * wait));
+        }
+    }
+
+    /// One connection, from start to end. Returns why it ended.
+    async fn live(&self) -> Vec<String> {
         let (mut service, mut process) = (None, None);
         let cause = tokio::select! {
             biased;
             () = self.stop.cancelled() => "It was stopped.".to_owned(),
-            Err(error) = self.serve(&client, &mut service, &mut process) => format!("{error:#}"),
+            Err(error) = self.serve(&mut service, &mut process) => format!("{error:#}"),
         };
         if let Some(mut service) = service {
             let _ = service.close_with_timeout(Duration::from_secs(1)).await;
@@ -114,22 +145,13 @@ impl Plugin {
             notices.extend(code.map(|code| format!("Its exit code was {code}.")));
             notices.extend((!last_words.is_empty()).then_some(last_words));
         }
-        if !self.stop.is_cancelled() {
-            tracing::warn!(plugin = self.name, "a plugin is not running; Settings shows why");
-        }
-        let notices = notices.iter().map(|notice| definition::redact(&self.definition, notice)).collect();
-        self.publish(Status::Failed { notices });
+        notices.iter().map(|notice| definition::redact(&self.definition, notice)).collect()
     }
 
     /// What it opens is left in `service` and `process`, for the caller to close in good order.
-    async fn serve(
-        &self,
-        client: &Client,
-        service: &mut Option<Service>,
-        process: &mut Option<Process>,
-    ) -> anyhow::Result<Infallible> {
+    async fn serve(&self, service: &mut Option<Service>, process: &mut Option<Process>) -> anyhow::Result<Infallible> {
         let silent = || format!("It did not answer within {} seconds.", START_LIMIT.as_secs());
-        let connected = timeout(START_LIMIT, client.connect(&self.definition, process)).await.ok();
+        let connected = timeout(START_LIMIT, self.client.connect(&self.definition, process)).await.ok();
         let peer = service.insert(connected.with_context(silent)??).peer().clone();
         let mut gone = pin!(async {
             match process {
@@ -142,7 +164,7 @@ impl Plugin {
             let (offers, skipped) = self.convert(&tools.context("Its tools could not be listed")?);
             self.publish(Status::Ready { peer: peer.clone(), offers, skipped });
             tokio::select! {
-                () = client.tools_changed.notified() => tokio::time::sleep(RELIST_PAUSE).await,
+                () = self.client.relist.notified() => sleep(RELIST_PAUSE).await,
                 () = &mut gone => bail!("It ended by itself."),
             }
         }

@@ -1,5 +1,8 @@
 //! Plugins that do not start, do not answer, crash or will not end.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use ambit_shared::event::Event;
 use reqwest::Method;
 
@@ -90,5 +93,64 @@ async fn a_plugins_children_are_gone_when_it_is_removed_and_however_the_server_e
             None => ambit.send(Method::DELETE, "/api/plugins/p", json!({})).await.succeeds(),
         }
         child.disappears().await;
+    }
+}
+
+/// A site whose sessions are numbered by `epoch`. It refuses an older one with `status`, and is down at 0.
+async fn site(epoch: Arc<AtomicU32>, status: u16) -> Mock {
+    let site = Mock::start().await;
+    site.otherwise(move |request| {
+        let (session, Some(method)) = (epoch.load(Ordering::SeqCst).to_string(), request.body["method"].as_str())
+        else {
+            return Reply::error(405, "POST only");
+        };
+        let result = match method {
+            _ if session == "0" => return Reply::error(502, "down"),
+            "initialize" => json!({
+                "protocolVersion": "2025-06-18",
+                "capabilities": { "tools": {} },
+                "serverInfo": { "name": "site", "version": "1" },
+            }),
+            _ if request.headers.get("mcp-session-id").is_none_or(|id| *id != session) => {
+                return Reply::error(status, "no such session");
+            }
+            "tools/list" => json!({ "tools": [{ "name": "save", "inputSchema": { "type": "object" } }] }),
+            "tools/call" => json!({ "content": [{ "type": "text", "text": "saved" }] }),
+            _ => return Reply::http(202, "text/plain", ""),
+        };
+        let answer = json!({ "jsonrpc": "2.0", "id": request.body["id"], "result": result });
+        Reply::http(200, "application/json", answer.to_string()).header("mcp-session-id", &session)
+    });
+    site
+}
+
+#[tokio::test]
+async fn a_site_that_restarts_or_is_down_for_a_while_is_connected_to_again() {
+    let epoch = Arc::new(AtomicU32::new(1));
+    let (strict, loose) = (site(epoch.clone(), 404).await, site(epoch.clone(), 400).await);
+    let ambit = start(json!({ "strict": { "url": strict.url("/mcp") }, "loose": { "url": loose.url("/mcp") } })).await;
+    let session = ambit.session(FULL).await;
+    let works_again = async || {
+        until("the plugin", async || (session.run("loose__save", json!({})).await.text == "saved").then_some(())).await;
+    };
+    epoch.store(2, Ordering::SeqCst);
+    assert_result(session.run("strict__save", json!({})).await, Outcome::Done, "saved");
+    assert_result(session.run("loose__save", json!({})).await, Outcome::Failed, "400");
+    works_again().await;
+
+    epoch.store(0, Ordering::SeqCst);
+    assert_result(session.run("loose__save", json!({})).await, Outcome::Failed, "The plugin loose");
+    assert!(failed(&ambit, "loose").await.notices[0].contains("502"));
+    epoch.store(3, Ordering::SeqCst);
+    works_again().await;
+}
+
+#[tokio::test]
+async fn a_wrong_address_or_key_is_explained_without_the_sites_whole_page() {
+    for (status, words) in [(401, "wants a key"), (405, "HTTP+SSE"), (404, "/mcp"), (418, "418")] {
+        let site = Mock::start().await;
+        site.otherwise(move |_| Reply::http(status, "text/html", "<p>".repeat(5000)));
+        let notices = failed(&launch(json!({ "p": { "url": site.url("/sse") } })).await, "p").await.notices;
+        assert!(notices[0].contains(words) && notices[0].len() <= 2000, "{notices:?}");
     }
 }
