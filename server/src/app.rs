@@ -48,6 +48,7 @@ impl App {
         let rules = Arc::new(PathRules::new(&config.files, &own_paths)?);
         let models = Arc::new(Models::load(&config_file, config)?);
         let (web, shell) = (Web::new(&config.fetch, port)?, Shell::new(&config.shell, data_dir, &ceiling));
+        shell.catch_up(&rules);
 
         let (feed, shutdown) = (Feed::default(), CancellationToken::new());
         let tabs = feed.clone();

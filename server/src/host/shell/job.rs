@@ -4,7 +4,7 @@ use std::io;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
-use ambit_shared::event::Access;
+use ambit_shared::event::{Access, Effect};
 use ambit_shared::tool::BASH;
 use tokio::io::AsyncReadExt;
 use tokio::process::{ChildStderr, ChildStdout, Command};
@@ -29,6 +29,20 @@ pub struct Ran {
     pub ending: Ending,
     /// What else the model and the user should know.
     pub remarks: Vec<String>,
+}
+
+/// What was done about the protected paths that a command made.
+pub struct Swept {
+    pub effects: Vec<Effect>,
+    pub remarks: Vec<String>,
+}
+
+impl Swept {
+    /// Tells the user on the receipt, and the model in the result.
+    pub fn report(self, ran: &mut Ran, session: &dyn Supervisor) {
+        self.effects.into_iter().for_each(|effect| session.record(effect));
+        ran.remarks.extend(self.remarks);
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

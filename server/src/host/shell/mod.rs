@@ -6,18 +6,21 @@ mod job;
 mod sandbox;
 mod unconfined;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ambit_shared::api::{self, HostAccess};
 use ambit_shared::event::{Access, CommandRun, Effect, Scope};
+use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
+use self::job::Swept;
 pub use self::job::{Ending, Job, Ran};
 use self::sandbox::Sandbox;
 use super::{Folder, Supervisor};
 use crate::config::ShellConfig;
-use crate::policy::{Ceiling, Failure};
+use crate::policy::{Ceiling, Failure, PathRules};
 
 #[derive(Clone)]
 pub struct Shell(Arc<Inner>);
@@ -28,6 +31,8 @@ struct Inner {
     ceiling: Ceiling,
     /// The sandbox, or why there is none and how to get one.
     probed: OnceCell<Result<Arc<Sandbox>, String>>,
+    /// What [`Shell::catch_up`] did, for the next command in each folder to report.
+    unreported: Mutex<HashMap<PathBuf, Swept>>,
 }
 
 impl Shell {
@@ -37,7 +42,19 @@ impl Shell {
             data_dir: data_dir.to_owned(),
             ceiling: ceiling.clone(),
             probed: OnceCell::new(),
+            unreported: Mutex::default(),
         }))
+    }
+
+    /// Moves aside the protected paths that commands had made when a server was killed. Call it before any runs.
+    pub fn catch_up(&self, rules: &Arc<PathRules>) {
+        for (root, mut swept) in sandbox::catch_up(&self.0.data_dir, rules) {
+            for remark in &mut swept.remarks {
+                remark.insert_str(0, "Ambit was killed during an earlier command in this folder. ");
+                tracing::warn!(folder = %root.display(), "{}", remark.escape_debug());
+            }
+            self.0.unreported.lock().insert(root, swept);
+        }
     }
 
     pub async fn sandbox(&self) -> api::Sandbox {
@@ -66,10 +83,14 @@ impl Shell {
         }
         self.permit(&job, &*session).await?;
         let (command, access) = (job.command.clone(), job.access);
-        let ran = match sandbox {
+        let mut ran = match sandbox {
             Some(sandbox) => sandbox.clone().run(folder.clone(), job, session.clone()).await?,
             None => unconfined::run(folder.root(), &job, &self.0.config, &*session).await?,
         };
+        let unreported = self.0.unreported.lock().remove(folder.root());
+        if let Some(swept) = unreported {
+            swept.report(&mut ran, &*session);
+        }
         let exit_code = if let Ending::Exited(code) = ran.ending { Some(code) } else { None };
         session.record(Effect::CommandRun(CommandRun { command, access, exit_code }));
         Ok(ran)

@@ -1,12 +1,16 @@
 //! The sandbox of a system that has none.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Job, Ran};
+use super::{Job, Ran, Swept};
 use crate::config::ShellConfig;
 use crate::host::{Folder, Supervisor};
-use crate::policy::{Ceiling, Failure};
+use crate::policy::{Ceiling, Failure, PathRules};
+
+pub fn catch_up(_: &Path, _: &Arc<PathRules>) -> Vec<(PathBuf, Swept)> {
+    Vec::new()
+}
 
 pub enum Sandbox {}
 

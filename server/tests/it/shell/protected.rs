@@ -102,3 +102,39 @@ async fn one_that_the_user_saves_while_a_command_runs_stays() {
     session.idle().await;
     assert_eq!(ambit.read(".envrc"), "saved");
 }
+
+/// P13
+#[tokio::test]
+async fn one_that_a_killed_server_left_is_moved_aside_at_the_next_start_and_reported() {
+    let mut ambit = Ambit::start().await;
+    arrange(&ambit, "git init -q; mkdir sub; touch sub/.envrc");
+    let command = json!({ "command": "mv sub renamed; touch .envrc; sleep 60" });
+    ambit.session(FULL).await.begin("bash", command).await;
+    until("the file", async || ambit.has(".envrc").then_some(())).await;
+    ambit.signal("KILL").await;
+    ambit.restart().await;
+    assert!(!ambit.has(".envrc") && ambit.has(".git/HEAD") && ambit.has("renamed/.envrc"));
+    let session = ambit.session(FULL).await;
+    let result = bash(&session, "true").await;
+    assert!(moved(&ambit, &result) == [".envrc"] && result.text.contains("Ambit was killed"), "{result:?}");
+    assert!(moved(&ambit, &bash(&session, "true").await).is_empty());
+
+    ambit.signal("KILL").await;
+    ambit.write(".envrc", "the user's own");
+    ambit.restart().await;
+    assert!(ambit.has(".envrc"));
+}
+
+#[tokio::test]
+async fn one_in_a_package_can_be_deleted_with_it_but_not_left_changed() {
+    let ambit = Ambit::start().await;
+    // What has only just changed is mounted like any other.
+    arrange(
+        &ambit,
+        "for p in a b c; do mkdir -p node_modules/$p/.vscode; touch node_modules/$p/.vscode/x; done; sleep 0.1",
+    );
+    let session = ambit.session(FULL).await;
+    let result = bash(&session, "echo changed > node_modules/a/.vscode/x; mv node_modules/{b,renamed}").await;
+    assert_eq!(moved(&ambit, &result), ["node_modules/a/.vscode"]);
+    output(&session, "rm -r node_modules").await;
+}

@@ -76,3 +76,28 @@ async fn downloads_go_to_the_projects_own_cache_and_never_to_the_users() {
     assert_eq!(output(&session, "ls ~/.cargo/registry").await, "downloaded\n");
     assert!(!ambit.has("../home/.cargo/registry/downloaded"));
 }
+
+#[tokio::test]
+async fn a_cache_that_has_gone_unused_for_a_month_is_deleted() {
+    let mut ambit = Ambit::start().await;
+    output(&ambit.session(FULL).await, "touch $npm_config_cache").await;
+    ambit.signal("TERM").await;
+    let stale = "../data/shell/caches/stale";
+    arrange(&ambit, &format!("mkdir -p {stale}/module/a; chmod 555 {stale}/module; touch -d '31 days ago' {stale}"));
+    start_unprivileged(&mut ambit).await;
+    output(&ambit.session(FULL).await, "test -e $npm_config_cache").await;
+    let caches = || std::fs::read_dir(ambit.dir.join("data/shell/caches")).unwrap().count();
+    until("the deletion", async || (caches() == 1).then_some(())).await;
+}
+
+#[tokio::test]
+async fn cargo_does_not_wait_for_a_network_that_is_not_there_and_the_model_is_told_through_a_pipe() {
+    let mut ambit = Ambit::unstarted().await;
+    arrange(&ambit, &format!("REPOSITORY={:?}\n{TOOLCHAINS}", env!("CARGO_MANIFEST_DIR")));
+    ambit.write("Cargo.toml", "[package]\nname = 'p'\n[dependencies]\nabsent = '1'\n");
+    ambit.write("src/lib.rs", "");
+    ambit.set_env("PATH", format!("{}/home/.cargo/bin:/usr/bin:/bin", ambit.dir.display()));
+    ambit.restart().await;
+    let text = output(&ambit.session(FULL).await, "cargo check 2>&1 | tail").await;
+    assert!(text.contains("--offline") && text.contains("The sandbox has no network"), "{text}");
+}

@@ -96,7 +96,8 @@ async fn a_folder_that_holds_ambits_own_files_does_not_give_them_away() {
     std::fs::write(ambit.dir.join("data/note"), MARKER).unwrap();
     let session = session_in(&ambit, &ambit.dir).await;
     bash(&session, "mv data moved; mv config.toml moved; echo x >> config.toml; rm -rf data; touch made").await;
-    assert_eq!(output(&session, "grep -rs marker .; ls -A data; wc -c < config.toml").await, "0\n");
+    let seen = output(&session, "grep -rs marker .; ls -A data; wc -c < config.toml").await;
+    assert!(seen.starts_with("0\n[Secret files only look empty here"), "{seen}");
     assert!(ambit.has("../made") && ambit.has("../data/note") && ambit.read("../config.toml").ends_with(MARKER));
 }
 

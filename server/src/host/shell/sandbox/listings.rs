@@ -3,7 +3,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::ffi::OsString;
-use std::fs::{FileType, Metadata};
+use std::fs::{self, FileType, Metadata};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 
 const MAX_TREES: usize = 16;
 const MAX_FOLDERS: usize = 100_000;
+const STAMPED_PATHS: usize = 200;
 /// ext4, XFS, Btrfs, ZFS, F2FS, tmpfs and overlayfs. Others, such as NFS and FUSE, may report stale times.
 const RELIABLE: [u32; 7] = [0xEF53, 0x5846_5342, 0x9123_683E, 0x2FC1_2FC1, 0xF2F5_2010, 0x0102_1994, 0x794C_7630];
 
@@ -38,6 +39,23 @@ impl Version {
         let tick = Duration::from_millis(if changed.subsec_nanos() == 0 { 3000 } else { 50 });
         (UNIX_EPOCH + changed + tick < now).then(|| Self { device: folder.dev(), inode: folder.ino(), changed })
     }
+}
+
+/// A digest that changes with anything at or below `top`. None if that cannot be promised, or would take long.
+pub fn stamp(top: &Path, now: SystemTime, device: u64) -> Option<blake3::Hash> {
+    let (mut hasher, mut paths) = (blake3::Hasher::new(), vec![top.to_owned()]);
+    for _ in 0..STAMPED_PATHS {
+        let Some(path) = paths.pop() else { return Some(hasher.finalize()) };
+        let metadata = fs::symlink_metadata(&path).ok().filter(|found| found.dev() == device && !found.is_symlink())?;
+        let Version { inode, changed, .. } = Version::of(&metadata, now)?;
+        hasher.update(&inode.to_le_bytes()).update(&changed.as_nanos().to_le_bytes());
+        if metadata.is_dir() {
+            for entry in fs::read_dir(path).ok()?.take(STAMPED_PATHS) {
+                paths.push(entry.ok()?.path());
+            }
+        }
+    }
+    None
 }
 
 pub type Tree = HashMap<OsString, (Version, Arc<[Notable]>)>;

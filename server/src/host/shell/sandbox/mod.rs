@@ -1,19 +1,22 @@
 //! The Linux sandbox. Each command takes its turn at the folder, which is surveyed for what must be hidden or kept
 //! read-only; bubblewrap runs it in that layout; then the folder is swept for protected paths that it made.
 
+mod baseline;
 mod bubblewrap;
+mod hints;
 mod layout;
 mod listings;
 mod plan;
 mod repository;
 mod seccomp;
+mod store;
 mod survey;
 mod sweep;
 mod system;
 mod toolchains;
 mod turns;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -25,8 +28,9 @@ use tokio::runtime::Handle;
 use self::bubblewrap::Bubblewrap;
 use self::plan::{Rights, Site};
 use self::sweep::Sweep;
+pub use self::sweep::catch_up;
 use self::turns::Turns;
-use super::job::{self, Ending, Job, Ran};
+use super::job::{self, Job, Ran};
 use crate::config::ShellConfig;
 use crate::host::{Folder, Supervisor};
 use crate::policy::{Ceiling, Failure};
@@ -81,14 +85,15 @@ impl Sandbox {
                 break (turn, rights, plan.map_err(|error| job::not_started(format_args!("{error:#}")))?);
             }
         };
-        let sweep = plan.survey.filter(|_| rights == Rights::Write).map(Sweep::new).transpose();
+        let survey = plan.survey.filter(|_| rights == Rights::Write);
+        let sweep = survey.map(|survey| Sweep::new(survey, job.limit, &self.site.store)).transpose();
         let sweep = sweep.map_err(job::not_started)?;
         let (running, init) = self.bubblewrap.start(&plan.layout, &job.command).map_err(job::not_started)?;
         let mut ran = running.watch(job.limit, session, init).await;
-        if matches!(ran.ending, Ending::Exited(1..)) {
-            ran.remarks.extend(hint(rights, job.access, &ran.output).map(str::to_owned));
+        ran.remarks.extend(hints::hints(job, rights, &plan.hidden, &ran.output));
+        if let Some(sweep) = sweep {
+            sweep.run().report(&mut ran, session);
         }
-        ran.remarks.extend(sweep.map(|sweep| sweep.run(session)).unwrap_or_default());
         Ok(ran)
     }
 }
@@ -105,28 +110,6 @@ fn rights(folder: &Folder, session: &dyn Supervisor) -> Rights {
     }
 }
 
-/// Names the rule that a failed command has probably met, so that the model does not hunt for a fault.
-fn hint(rights: Rights, access: Access, output: &str) -> Option<&'static str> {
-    let output = output.to_ascii_lowercase();
-    let says = |signs: &[&str]| signs.iter().any(|sign| output.contains(sign));
-    let could_not_write = says(&["read-only file system", "device or resource busy"]);
-    let offline = says(&["network is unreachable", "not resolve", "name resolution", "eai_again", "enotfound"]);
-    match rights {
-        Rights::None => Some("The sandbox shows the folder as empty, since readFile is off or the folder is secret."),
-        Rights::Read if could_not_write => {
-            Some("The sandbox keeps the folder read-only, since no write tool is on or the folder is protected.")
-        }
-        Rights::Write if could_not_write => Some(
-            "The sandbox keeps protected paths, secret files and all that is outside the folder read-only. \
-             Changing them takes `access: \"host\"`.",
-        ),
-        _ if offline && access == Access::Sandboxed => {
-            Some("The sandbox has no network. Reaching it takes `access: \"network\"`.")
-        }
-        _ => None,
-    }
-}
-
 /// The work blocks while it walks the folder, must reach its sweep even if the caller goes away, and starts a
 /// bubblewrap that dies with the thread that started it. No pooled thread allows all three.
 async fn on_own_thread<T: Send + 'static>(work: impl AsyncFnOnce() -> T + Send + 'static) -> anyhow::Result<T> {
@@ -135,6 +118,11 @@ async fn on_own_thread<T: Send + 'static>(work: impl AsyncFnOnce() -> T + Send +
         .name("sandbox".to_owned())
         .spawn(move || done.send(runtime.block_on(work())).is_ok())?;
     Ok(result.await?)
+}
+
+fn home() -> PathBuf {
+    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+    home.filter(|home| home.parent().is_some()).unwrap_or_else(|| "/home/nobody".into())
 }
 
 /// A path whose parts are all real folders is the one that was checked, and not a link to somewhere else.

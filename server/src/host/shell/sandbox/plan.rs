@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,9 +11,10 @@ use tokio_util::sync::CancellationToken;
 use super::layout::{Layout, Mount, Mounts, PRIVATE};
 use super::listings::Listings;
 use super::repository::Repository;
+use super::store::Store;
 use super::survey::{Finding, Survey, Surveyor};
 use super::toolchains::Toolchains;
-use super::{ensure_usable, is_canonical, system};
+use super::{ensure_usable, home, is_canonical, system};
 use crate::config::ShellConfig;
 use crate::host::Folder;
 use crate::policy::Ceiling;
@@ -36,10 +36,7 @@ pub struct Site {
     config: ShellConfig,
     ceiling: Ceiling,
     home: PathBuf,
-    /// The shell's part of the data folder.
-    store: PathBuf,
-    /// Stands in for a secret file. With /dev/null there, git would refuse to diff the tree.
-    empty: PathBuf,
+    pub store: Store,
     system_secrets: Vec<PathBuf>,
     listings: Arc<Listings>,
 }
@@ -48,19 +45,15 @@ pub struct Plan {
     pub layout: Layout,
     /// Of the session's folder, if it is shown.
     pub survey: Option<Survey>,
+    /// The names of the hidden files.
+    pub hidden: BTreeSet<String>,
 }
 
 impl Site {
     pub fn new(config: ShellConfig, data_dir: &Path, ceiling: Ceiling) -> anyhow::Result<Self> {
-        let store = std::path::absolute(data_dir)?.join("shell");
-        let empty = store.join("empty");
-        let made =
-            fs::DirBuilder::new().recursive(true).mode(0o700).create(&store).and_then(|()| fs::write(&empty, ""));
-        made.with_context(|| format!("{} cannot be written", store.display()))?;
-        let home =
-            std::env::home_dir().and_then(|home| home.canonicalize().ok()).filter(|home| home.parent().is_some());
-        let home = home.unwrap_or_else(|| "/home/nobody".into());
-        Ok(Self { config, ceiling, home, store, empty, system_secrets: system::secrets(), listings: Arc::default() })
+        let store = Store::new(data_dir).and_then(|store| store.prepare().map(|()| store));
+        let store = store.with_context(|| format!("{} cannot be written", data_dir.display()))?;
+        Ok(Self { config, ceiling, home: home(), store, system_secrets: system::secrets(), listings: Arc::default() })
     }
 
     /// The system and an empty home: a sandbox with no project in it.
@@ -68,6 +61,14 @@ impl Site {
         let reach = if network { Reach::Network } else { Reach::Files };
         let mut environment = Environment::inherit(reach, &self.config.pass_env);
         environment.set("HOME", &self.home);
+        if !network {
+            // They then use what is already downloaded, or fail at once, and do not retry for a minute.
+            for (name, value) in
+                [("CARGO_NET_OFFLINE", "true"), ("npm_config_fetch_retries", "0"), ("PIP_RETRIES", "1")]
+            {
+                environment.set(name, value);
+            }
+        }
         // Version managers put links on PATH, in folders that the sandbox does not have.
         environment.set_path(environment.path().iter().filter_map(|folder| folder.canonicalize().ok()));
         let mut mounts = system::mounts();
@@ -105,7 +106,7 @@ impl Site {
             planner.layout.mounts.len() <= MAX_MOUNTS,
             "the folder has over {MAX_MOUNTS} secret or protected paths. Work in a smaller one, or narrow `[files]`"
         );
-        Ok(Plan { layout: planner.layout, survey })
+        Ok(Plan { layout: planner.layout, survey, hidden: planner.hidden })
     }
 }
 
@@ -114,16 +115,16 @@ struct Planner<'a> {
     folder: &'a Folder,
     cancel: &'a CancellationToken,
     layout: Layout,
-    /// The names of the hidden files.
     hidden: BTreeSet<String>,
 }
 
 impl Planner<'_> {
     /// Each project keeps its own downloads and build caches from one command to the next.
     fn show_cache(&mut self) -> anyhow::Result<PathBuf> {
-        let key = blake3::hash(self.folder.root().as_os_str().as_encoded_bytes()).to_hex();
-        let (cache, inside) = (self.site.store.join(&key[..16]), Path::new(PRIVATE).join("cache"));
-        fs::create_dir_all(cache.join("builds")).with_context(|| format!("{} cannot be made", cache.display()))?;
+        let cache = self.site.store.cache(self.folder.root());
+        let cache = cache.and_then(|cache| fs::create_dir_all(cache.join("builds")).map(|()| cache));
+        let cache = cache.context("its cache in the data folder cannot be made")?;
+        let inside = Path::new(PRIVATE).join("cache");
         self.layout.environment.set("npm_config_cache", inside.join("npm"));
         self.layout.environment.set("GOCACHE", inside.join("go"));
         self.layout.mounts.insert(inside, Mount::Writable(cache.join("builds")));
@@ -254,7 +255,7 @@ impl Planner<'_> {
             }
             if finding.hidden {
                 self.hide(path);
-            } else if self.layout.writes(path) {
+            } else if self.layout.writes(path) && finding.stamp.is_none() {
                 self.layout.freeze(path);
             }
         }
@@ -279,7 +280,7 @@ impl Planner<'_> {
             if path.parent() == Some(&self.site.home) { Mount::Scratch } else { Mount::Sealed }
         } else {
             self.hidden.insert(path.file_name().unwrap_or_default().to_string_lossy().into_owned());
-            Mount::ReadOnly(self.site.empty.clone())
+            Mount::ReadOnly(self.site.store.empty_file())
         };
         self.layout.mounts.insert(path.to_owned(), mount);
     }

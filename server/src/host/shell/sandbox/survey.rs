@@ -19,6 +19,7 @@ use crate::policy::PathRules;
 const PATH_BYTES: usize = 2048;
 /// Links this near the top are looked through, as are those named with a dot.
 const LINK_DEPTH: usize = 2;
+const PACKAGE_FOLDERS: [&str; 2] = ["node_modules", "site-packages"];
 
 #[derive(Debug)]
 pub struct Finding {
@@ -32,6 +33,9 @@ pub struct Finding {
     pub guarded: bool,
     /// It would lose its standing if a folder above it were renamed.
     pub anchored: bool,
+    /// Set for the editor settings and the like that packages ship by mistake. Nothing could delete or update a
+    /// package with a mount in it, so these get none, and are moved aside if the stamp changes.
+    pub stamp: Option<blake3::Hash>,
 }
 
 #[derive(Clone)]
@@ -186,13 +190,21 @@ impl Walk<'_> {
             let (hidden, guarded) = self.surveyor.judge(&relative, is_dir);
             if (hidden || guarded) && self.surveyor.is_anchored(&relative, is_dir) {
                 let (path, target) = (link.to_owned(), entry.path().canonicalize().ok());
-                self.findings.lock().push(Finding { path, target, is_link: true, hidden, guarded, anchored: true });
+                let found = Finding { path, target, is_link: true, hidden, guarded, anchored: true, stamp: None };
+                self.findings.lock().push(found);
             }
         }
     }
 
     fn found(&self, path: PathBuf, is_link: bool, (hidden, guarded): (bool, bool), anchored: bool) {
         let target = is_link.then(|| path.canonicalize().ok()).flatten();
-        self.findings.lock().push(Finding { path, target, is_link, hidden, guarded, anchored: anchored || is_link });
+        let anchored = anchored || is_link;
+        let in_package =
+            self.surveyor.relative(&path).iter().any(|part| PACKAGE_FOLDERS.iter().any(|name| part == *name));
+        // A repository may hold the only copy of someone's work.
+        let is_disposable = in_package && !hidden && !anchored && !path.ends_with(".git");
+        let stamp =
+            self.device.filter(|_| is_disposable).and_then(|device| listings::stamp(&path, self.started, device));
+        self.findings.lock().push(Finding { path, target, is_link, hidden, guarded, anchored, stamp });
     }
 }

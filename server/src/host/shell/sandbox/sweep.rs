@@ -1,71 +1,78 @@
 //! A mount can guard only a path that exists. This finds the protected paths that a command made, and moves them to
 //! where nothing will run them.
 
-use std::collections::HashSet;
-use std::ffi::OsString;
 use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
 
 use ambit_shared::event::Effect;
 use tokio_util::sync::CancellationToken;
 
+use super::baseline::Baseline;
+use super::store::Store;
 use super::survey::{Finding, Survey, Surveyor};
-use crate::host::Supervisor;
+use super::{home, is_canonical};
+use crate::host::shell::job::Swept;
+use crate::policy::PathRules;
 
 const NAMED_IN_RESULT: usize = 20;
 
-/// A name in a particular folder, wherever that folder now lies. The command cannot replace what was mounted under
-/// that name, so a file that the user saves meanwhile is still the same one; a look-alike in a new folder is not.
-#[derive(PartialEq, Eq, Hash)]
-struct Identity {
-    folder: (u64, u64),
-    name: OsString,
-    /// No mount holds a link in place, so where it leads is part of what it is.
-    link: Option<(PathBuf, Option<PathBuf>)>,
-}
-
-impl Identity {
-    fn of(finding: &Finding) -> Option<Self> {
-        let folder = fs::metadata(finding.path.parent()?).ok()?;
-        let link =
-            if finding.is_link { Some((fs::read_link(&finding.path).ok()?, finding.target.clone())) } else { None };
-        Some(Self { folder: (folder.dev(), folder.ino()), name: finding.path.file_name()?.to_owned(), link })
-    }
-}
-
 pub struct Sweep {
     surveyor: Surveyor,
-    known: HashSet<Identity>,
-    root_permissions: Permissions,
+    baseline: Baseline,
+    /// Holds the baseline until the sweep is done, in case the server is killed first.
+    note: PathBuf,
+}
+
+/// Does the sweeps that a killed server left undone, and gives their results by folder. No command may be running.
+pub fn catch_up(data_dir: &Path, rules: &Arc<PathRules>) -> Vec<(PathBuf, Swept)> {
+    let late = |note: PathBuf| {
+        let baseline = fs::read(&note).ok().and_then(|bytes| serde_json::from_slice::<Baseline>(&bytes).ok());
+        let Some(baseline) = baseline.filter(|baseline| is_canonical(&baseline.root)) else {
+            let _ = fs::remove_file(note);
+            return None;
+        };
+        let root = baseline.root.clone();
+        let surveyor = Surveyor { root: root.clone(), rules: rules.clone(), home: home(), listings: Arc::default() };
+        Some((root, Sweep { surveyor, baseline, note }.sparing(Baseline::clears_in_hindsight)))
+    };
+    Store::new(data_dir).iter().flat_map(Store::notes).filter_map(late).collect()
 }
 
 impl Sweep {
-    pub fn new(Survey { surveyor, findings }: Survey) -> io::Result<Self> {
-        let root_permissions = fs::metadata(&surveyor.root)?.permissions();
-        Ok(Self { surveyor, known: findings.iter().filter_map(Identity::of).collect(), root_permissions })
+    /// `limit` is how long the command may run.
+    pub fn new(Survey { surveyor, findings }: Survey, limit: Duration, store: &Store) -> io::Result<Self> {
+        let (baseline, note) = (Baseline::new(&surveyor.root, &findings, limit)?, store.note(&surveyor.root));
+        fs::create_dir_all(note.parent().unwrap_or(&note))?;
+        fs::write(&note, serde_json::to_vec(&baseline)?)?;
+        Ok(Self { surveyor, baseline, note })
     }
 
-    /// Call it once every process of the command is gone. Returns what to tell the model and the user.
-    pub fn run(self, session: &dyn Supervisor) -> Vec<String> {
-        let root = self.surveyor.root.clone();
+    /// Call it once every process of the command is gone.
+    pub fn run(self) -> Swept {
+        self.sparing(Baseline::holds)
+    }
+
+    fn sparing(self, spares: fn(&Baseline, &Finding) -> bool) -> Swept {
+        let root = self.baseline.root.clone();
         if fs::read_dir(root.join(".")).is_err() {
-            let _ = fs::set_permissions(&root, self.root_permissions);
+            let _ = fs::set_permissions(&root, Permissions::from_mode(self.baseline.root_mode));
         }
-        let mut made = self.surveyor.survey(&root, None, &CancellationToken::new()).findings;
-        made.retain(|found| found.guarded && found.path != root);
-        made.retain(|found| !Identity::of(found).is_some_and(|identity| self.known.contains(&identity)));
+        let mut made = self.surveyor.clone().survey(&root, None, &CancellationToken::new()).findings;
+        made.retain(|found| found.guarded && found.path != root && !spares(&self.baseline, found));
         made.dedup_by(|inner, outer| inner.path.starts_with(&outer.path));
         let aside = root.join(format!("ambit-aside-{:.8}", uuid::Uuid::new_v4().to_string()));
         let shown = |path: &Path| path.strip_prefix(&root).unwrap_or(path).to_string_lossy().into_owned();
-        let (mut moved, mut stuck) = (Vec::new(), Vec::new());
+        let (mut effects, mut moved, mut stuck) = (Vec::new(), Vec::new(), Vec::new());
         for (index, Finding { path, .. }) in made.iter().enumerate() {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let to = aside.join(format!("{}-{name:.50}.off", index + 1));
             match move_aside(&root, path, &aside, &to) {
                 Ok(()) => {
-                    session.record(Effect::MovedAside { path: shown(path), to: shown(&to) });
+                    effects.push(Effect::MovedAside { path: shown(path), to: shown(&to) });
                     moved.push(shown(path));
                 }
                 Err(error) => stuck.push(format!("{} ({error})", shown(path))),
@@ -73,7 +80,7 @@ impl Sweep {
         }
         let moved = listed(&moved).map(|paths| {
             format!(
-                "A sandboxed command may not create a protected path, or a folder that cannot be checked for one. \
+                "A sandboxed command may not leave a new or changed protected path, or a folder that cannot be checked for one. \
                  Moved aside to {}: {paths}. The user can move them back, or approve `access: \"host\"`.",
                 shown(&aside)
             )
@@ -81,11 +88,17 @@ impl Sweep {
         let stuck = listed(&stuck).map(|paths| {
             format!("WARNING: these protected paths are new and could not be moved. Tell the user: {paths}.")
         });
-        stuck.into_iter().chain(moved).collect()
+        Swept { effects, remarks: stuck.into_iter().chain(moved).collect() }
     }
 }
 
-fn listed(paths: &[String]) -> Option<String> {
+impl Drop for Sweep {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.note);
+    }
+}
+
+pub fn listed(paths: &[String]) -> Option<String> {
     let named: Vec<_> = paths.iter().take(NAMED_IN_RESULT).map(|path| format!("{path:.200}")).collect();
     match paths.len() - named.len() {
         _ if paths.is_empty() => None,
