@@ -14,6 +14,9 @@ impl PlaceArgs {
             Some(path) => std::path::absolute(path)?,
             None => base()?.config_dir().join("ambit").join("config.toml"),
         };
+        if self.config.is_some() && !path.exists() {
+            tracing::warn!(path = %path.display(), "there is no such config file, so the defaults apply");
+        }
         Ok(ConfigFile::new(path))
     }
 
