@@ -19,4 +19,5 @@ mod render;
 mod runs;
 mod sessions;
 mod shell;
+mod stored;
 mod undo;

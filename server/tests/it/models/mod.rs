@@ -3,6 +3,6 @@
 mod aimock;
 mod calls;
 mod failures;
-mod formats;
+pub mod formats;
 mod requests;
 mod setup;
