@@ -25,7 +25,7 @@ base_url = "${server.modelUrl}"
 models = ["scripted"]
 `);
     if (fs.existsSync(piDir(server))) {
-      execFileSync(binary, ["import", "pi", piDir(server), ...places], { env });
+      execFileSync(binary, ["import", "pi", piDir(server), ...places], { env, stdio: "pipe" });
       fs.rmSync(piDir(server), { recursive: true });
     }
     return { file: binary, args: ["-p", String(server.port), "--no-open", ...places], env };

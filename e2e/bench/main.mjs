@@ -1,7 +1,8 @@
 // make bench                     Ambit and pi-web side by side, as a table of ratios
 // make bench ARGS="wide"         Ambit alone, at ten times the usual sizes
 // make bench ARGS="stream tools" only those workloads
-// AMBIT_BIN names another binary, and BENCH_JSON a file for every figure. Needs Linux and iproute2.
+// AMBIT_BIN names another binary, BENCH_TREE a folder to search, and BENCH_JSON a file for every figure.
+// Needs Linux and iproute2.
 import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
@@ -9,15 +10,18 @@ import path from "node:path";
 import { chromium } from "@playwright/test";
 import { startModel } from "../model.mjs";
 import { chromiumPath } from "../support/chromium.mjs";
+import fileWorkloads from "./file-workloads.mjs";
 import pageWorkloads from "./page-workloads.mjs";
 import serverWorkloads from "./server-workloads.mjs";
+import shellWorkloads from "./shell-workloads.mjs";
 import { Server } from "./support.mjs";
 import { ratioTable } from "./table.mjs";
 import wideWorkloads from "./wide-workloads.mjs";
 
 const compared = { ...serverWorkloads, ...pageWorkloads };
-const workloads = { ...compared, ...wideWorkloads };
-const asked = process.argv.slice(2).flatMap((name) => (name === "wide" ? Object.keys(wideWorkloads) : name));
+const wide = { ...wideWorkloads, ...fileWorkloads, ...shellWorkloads };
+const workloads = { ...compared, ...wide };
+const asked = process.argv.slice(2).flatMap((name) => (name === "wide" ? Object.keys(wide) : name));
 const chosen = asked.length ? asked : Object.keys(compared);
 const unknown = chosen.filter((name) => !Object.hasOwn(workloads, name));
 if (unknown.length) throw new Error(`unknown workload ${unknown}; choose from wide ${Object.keys(workloads).join(" ")}`);

@@ -1,35 +1,29 @@
 // The file tools and project views on large inputs. Needs rg and git, and 3 GB of scratch space.
-// Usage: AMBIT_BIN=target/release/ambit node e2e/bench/files.mjs [TREE]     TREE defaults to cargo's registry sources.
-// A tool's figure is a whole turn with the scripted model, so it overstates the tool by what the first row shows.
+// A tool's figure is a whole turn with the scripted model, so it overstates the tool by what a tiny read costs.
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { startModel } from "../model.mjs";
-import adapter from "./ambit.mjs";
 import { repeat, script, turn, warmUp } from "./steps.mjs";
-import { Server, median, range, round, since } from "./support.mjs";
+import { median, range, round, since } from "./support.mjs";
 
 const RUNS = 7;
 /** Longer than the server keeps a completion index. */
 const IDLE_MS = 25_000;
-const tree = process.argv[2] ?? path.join(process.env.CARGO_HOME ?? path.join(os.homedir(), ".cargo"), "registry/src");
-const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ambit-bench-")));
-const model = await startModel();
-const server = new Server(adapter, scratch, model.url);
+const tree = process.env.BENCH_TREE ?? path.join(process.env.CARGO_HOME ?? path.join(os.homedir(), ".cargo"), "registry/src");
 const typical = async (work) => median(await repeat(RUNS, work));
 
 /** Times one call, whose result has to match `expected`. */
-async function tool(cwd, call, args, expected) {
+async function timeTool(server, model, cwd, call, args, expected) {
   const { sessionId } = await server.json("/api/agent/new", { cwd });
   const { wallMs } = await turn(server, sessionId, script({ call, args }));
   assert.match(model.requests.at(-1).messages.at(-1).content, expected);
   return wallMs;
 }
 
-async function view(route, query, check) {
+async function timeView(server, route, query, check) {
   const start = performance.now();
   const answer = await server.json(`/api/project/${route}?${new URLSearchParams(query)}`);
   assert(check(answer), `${route}: ${JSON.stringify(answer).slice(0, 200)}`);
@@ -46,19 +40,19 @@ function ripgrep(pattern) {
 }
 
 /** No pattern fills the output, so both programs search every file. They take turns, to share the machine's noise. */
-async function searchAgainstRipgrep() {
+async function searchAgainstRipgrep(server, model) {
+  await warmUp(server);
   const rows = {};
   for (const pattern of ["no_such_needle_anywhere", "(?i)fn floor_char_bound", String.raw`impl<\w+> \w+ for Rev<`, String.raw`\b[A-Z]{9}\d{7}[a-z]{3}\b`]) {
     const whole = /^(?![^]*There are more matches)/;
-    const runs = await repeat(RUNS, async () => [ripgrep(pattern), await tool(tree, "searchFiles", { pattern }, whole)]);
+    const runs = await repeat(RUNS, async () => [ripgrep(pattern), await timeTool(server, model, tree, "searchFiles", { pattern }, whole)]);
     const [rgMs, ambitMs] = [0, 1].map((column) => median(runs.map((run) => run[column])));
     rows[pattern] = { rgMs, ambitMs, ratio: round(ambitMs / rgMs, 2) };
   }
   return rows;
 }
 
-function makeFiles(name, count, folderOf) {
-  const cwd = path.join(server.cwd, name);
+function makeFiles(cwd, count, folderOf) {
   for (const i of range(count)) {
     fs.mkdirSync(path.join(cwd, folderOf(i)), { recursive: true });
     fs.writeFileSync(path.join(cwd, folderOf(i), `component_${i}.ts`), "");
@@ -66,18 +60,20 @@ function makeFiles(name, count, folderOf) {
   return cwd;
 }
 
-function makeLog(bytes) {
+function makeLog(file, bytes) {
   const block = Buffer.from("2025-01-01T00:00:00Z INFO a request was served in a few milliseconds\n".repeat(100_000));
-  for (let size = 0; size < bytes; size += block.length) fs.appendFileSync(path.join(server.cwd, "big.log"), block);
-  fs.appendFileSync(path.join(server.cwd, "big.log"), "the last line\n");
+  for (let size = 0; size < bytes; size += block.length) fs.appendFileSync(file, block);
+  fs.appendFileSync(file, "the last line\n");
 }
 
-async function largeInputs() {
-  const cwd = makeFiles("nested", 200_000, (i) => `package${Math.floor(i / 2000)}/src/module${Math.floor(i / 20)}`);
-  const flat = makeFiles("flat", 200_000, () => "");
+async function manyFiles(server, model) {
+  await warmUp(server);
+  const [tool, view] = [timeTool.bind(null, server, model), timeView.bind(null, server)];
+  const cwd = makeFiles(path.join(server.cwd, "nested"), 200_000, (i) => `package${Math.floor(i / 2000)}/src/module${Math.floor(i / 20)}`);
+  const flat = makeFiles(path.join(server.cwd, "flat"), 200_000, () => "");
   execFileSync("sh", ["-c", "git init -q && git add -A && git -c user.name=a -c user.email=a@a.invalid commit -qm all"], { cwd });
   fs.writeFileSync(path.join(cwd, "changed.txt"), "new\n");
-  makeLog(2 ** 31);
+  makeLog(path.join(server.cwd, "big.log"), 2 ** 31);
   const complete = () => view("complete", { cwd, q: "mod77comp1543" }, ({ paths }) => paths[0].endsWith("module77/component_1543.ts"));
   const rows = {};
   for (const [name, work] of Object.entries({
@@ -98,12 +94,4 @@ async function largeInputs() {
   return rows;
 }
 
-try {
-  await warmUp(server);
-  console.table(await searchAgainstRipgrep());
-  console.table(await largeInputs());
-} finally {
-  server.close();
-  model.close();
-  fs.rmSync(scratch, { recursive: true, force: true });
-}
+export default { search: searchAgainstRipgrep, manyFiles };
