@@ -6,7 +6,6 @@ use ambit_shared::api::Reasoning;
 use ambit_shared::event::{
     AssistantMessage, Event, Granted, Halt, HaltCause, ImageRef, Outcome, ToolResult, Usage, UserMessage,
 };
-use ambit_shared::limits::IMAGE_TYPES;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
@@ -14,6 +13,7 @@ use super::format::{Block, Content, Entry, Injected, Message, Reply};
 use super::tools;
 use super::tree::{Node, id_at};
 use crate::agent::subject_of;
+use crate::host::image_type;
 use crate::store::{Commit, Logged, StoredImage};
 
 #[derive(Default)]
@@ -49,13 +49,18 @@ impl<'a> Log<'a> {
 
     fn event(&mut self, entry: &Entry, replacement: Option<&Content>) -> Option<Event> {
         let progress = &mut self.commit.record.progress;
+        if let Entry::Compaction { usage, .. } | Entry::BranchSummary { usage, .. } | Entry::Usage { usage } = entry
+            && let Some(usage) = counted(usage)
+        {
+            progress.usage = progress.usage.plus(usage);
+        }
         match entry {
             Entry::Message { message } => return self.message(message, replacement),
             Entry::CustomMessage(injected) => return self.injected(injected, replacement),
-            Entry::BranchSummary { summary } => {
+            Entry::BranchSummary { summary, .. } => {
                 return Some(said(format!("[pi] A summary of a branch that was left:\n\n{summary}")));
             }
-            Entry::Compaction { summary, first_kept_entry_id, first_kept_entry_index } => {
+            Entry::Compaction { summary, first_kept_entry_id, first_kept_entry_index, .. } => {
                 let first_kept = first_kept_entry_id.clone().or(first_kept_entry_index.map(id_at));
                 let through = first_kept.and_then(|id| self.preceded_by.get(id.as_str()).copied());
                 let through = through.unwrap_or(progress.last_seq).max(progress.compacted_through);
@@ -125,18 +130,17 @@ impl<'a> Log<'a> {
             reasoning: content.thinking(),
             calls,
             model: model.clone(),
-            usage: Some(usage(&reply.usage)).filter(|usage| usage.tokens() > 0),
+            usage: counted(&reply.usage),
             halt: halt.map(|(cause, message)| Halt { cause, message: message.to_owned() }),
         })
     }
 
-    /// Only the types that Ambit itself accepts: the page is served an image under its stored type.
+    /// Only the types that Ambit itself accepts, told by content: a provider refuses a mislabelled image.
     fn images(&mut self, content: &Content) -> Vec<ImageRef> {
-        let images = content.blocks().iter().filter_map(|block| match block {
-            Block::Image { data, mime_type } if IMAGE_TYPES.contains(&mime_type.as_str()) => {
-                Some(StoredImage::new(mime_type.clone(), BASE64_STANDARD.decode(data).ok()?))
-            }
-            _ => None,
+        let images = content.blocks().iter().filter_map(|block| {
+            let Block::Image { data } = block else { return None };
+            let bytes = BASE64_STANDARD.decode(data).ok()?;
+            Some(StoredImage::new(image_type(&bytes)?.to_owned(), bytes))
         });
         let first = self.commit.images.len();
         self.commit.images.extend(images);
@@ -174,14 +178,15 @@ fn reasoning(level: &str) -> Reasoning {
 }
 
 /// pi records a cost of 0 for a model whose price it does not know.
-fn usage(usage: &Value) -> Usage {
+fn counted(usage: &Value) -> Option<Usage> {
     let count = |key: &str| usage[key].as_f64().unwrap_or(0.0) as u64;
     let dollars = usage["cost"]["total"].as_f64().filter(|dollars| *dollars > 0.0);
-    Usage {
+    let usage = Usage {
         input: count("input"),
         output: count("output"),
         cache_read: count("cacheRead"),
         cache_write: count("cacheWrite"),
         cost_micros: dollars.map(|dollars| (dollars * 1e6).round() as u64),
-    }
+    };
+    (usage.tokens() > 0).then_some(usage)
 }

@@ -48,9 +48,18 @@ pub enum Entry {
         first_kept_entry_id: Option<String>,
         /// Version 1 counts lines instead, with the header as 0.
         first_kept_entry_index: Option<usize>,
+        #[serde(default)]
+        usage: Value,
     },
     BranchSummary {
         summary: String,
+        #[serde(default)]
+        usage: Value,
+    },
+    /// Of a request that left no message, such as one to keep a cache warm.
+    Usage {
+        #[serde(default)]
+        usage: Value,
     },
     /// From here on, the model gets `replacement` for the target's content, or nothing.
     ContextEdit {
@@ -159,7 +168,6 @@ pub enum Block {
     },
     Image {
         data: String,
-        mime_type: String,
     },
     ToolCall {
         id: String,

@@ -31,6 +31,8 @@ struct Provider {
 #[serde(rename_all = "camelCase")]
 struct Model {
     id: String,
+    /// None is "chat".
+    r#type: Option<String>,
     base_url: Option<String>,
     api: Option<String>,
     input: Option<Vec<String>>,
@@ -75,7 +77,9 @@ pub fn import(path: &Path, config: &ConfigFile, report: &mut Report) -> anyhow::
 fn convert(name: &str, provider: Value, notes: &mut Vec<String>) -> Result<(ProviderConfig, Option<ApiKey>), String> {
     check_provider_name(name)?;
     // serde's own message may quote a value, and that may be a key.
-    let provider: Provider = serde_json::from_value(provider).map_err(|_| "one of its fields has the wrong type")?;
+    let mut provider: Provider =
+        serde_json::from_value(provider).map_err(|_| "one of its fields has the wrong type")?;
+    provider.models.retain(|model| model.r#type.as_deref().is_none_or(|kind| kind == "chat"));
     let first = provider.models.first();
     let api = provider.api.as_ref().or(first.and_then(|model| model.api.as_ref()));
     let base_url = provider.base_url.as_ref().or(first.and_then(|model| model.base_url.as_ref()));
@@ -105,7 +109,7 @@ fn convert(name: &str, provider: Value, notes: &mut Vec<String>) -> Result<(Prov
             notes.push("has no key: it is given as a command, which is never run. Enter it in Settings".to_owned());
         }
         Some(text) => {
-            key = ApiKey::try_from(text.to_owned()).ok().filter(|_| !text.contains('$'));
+            key = literal(text).and_then(|key| ApiKey::try_from(key).ok());
             notes.extend(key.is_none().then(|| "has no key: it is not a plain one. Enter it in Settings".to_owned()));
         }
     }
@@ -118,6 +122,12 @@ fn variable(text: &str) -> Option<&str> {
     let braced = text.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
     let bare = (text.contains('_') && !text.contains(char::is_lowercase)).then_some(text);
     braced.or(text.strip_prefix('$')).or(bare).filter(|name| is_variable_name(name))
+}
+
+/// `$$` and `$!` stand for `$` and `!`. `None` if another `$` brings in a variable.
+fn literal(text: &str) -> Option<String> {
+    let parts: Vec<_> = text.split("$$").map(|part| part.replace("$!", "!")).collect();
+    parts.iter().all(|part| !part.contains('$')).then(|| parts.join("$"))
 }
 
 fn model_config(model: &Model) -> ModelConfig {

@@ -124,12 +124,12 @@ async fn each_other_branch_becomes_a_linked_session() {
 #[tokio::test]
 async fn version_1_comes_in_with_its_images_commands_and_compaction() {
     let mut ambit = Ambit::unstarted().await;
-    let image = json!({"type": "image", "mimeType": "image/gif", "data": "R0lGODlh"});
+    let image = json!({"type": "image", "mimeType": "image/png", "data": "R0lGODlh"});
     let entries = json!([
         {"role": "user", "content": "forgotten"},
         {"role": "user", "content": [{"type": "text", "text": "kept"}, image]},
         {"role": "assistant", "content": [{"type": "thinking", "thinking": "hm"}, {"type": "text", "text": "seen"}], "usage": {"input": 3.0, "output": "n/a"}},
-        {"type": "compaction", "summary": "the summary", "firstKeptEntryIndex": 2},
+        {"type": "compaction", "summary": "the summary", "firstKeptEntryIndex": 2, "usage": {"input": 40}},
         {"role": "bashExecution", "command": "ls", "output": "shared output"},
         {"role": "bashExecution", "command": "env", "output": "private output", "excludeFromContext": true},
         {"role": "hookMessage", "content": "from a hook", "display": true},
@@ -141,11 +141,12 @@ async fn version_1_comes_in_with_its_images_commands_and_compaction() {
 
     let session = ambit.resume("old");
     assert_eq!(session.replies().await[0].reasoning, "hm");
+    assert_eq!(session.state().await.usage.input, 43);
     let notices = session.pick(|event| if let Event::Notice { text } = event { Some(text) } else { None }).await;
     assert!(notices[0].contains("private output") && notices[1].contains("edited out"), "{notices:?}");
     session.turn("Go on.").await;
     let request = ambit.model.last_request();
-    let sent = ["the summary", "kept", "R0lGODlh", "seen", "shared output", "from a hook"];
+    let sent = ["the summary", "kept", "image/gif;base64,R0lGODlh", "seen", "shared output", "from a hook"];
     assert!(sent.iter().all(|text| request.mentions(text)), "{}", request.body);
     assert!(["forgotten", "private output", "edited out"].iter().all(|text| !request.mentions(text)));
 }
@@ -227,6 +228,7 @@ async fn keys_come_as_variables_or_stored_and_a_command_is_never_run() {
         "dollar": provider("${PI_KEY}"),
         "bare": provider("PI_KEY"),
         "literal": provider("sk-literal-key"),
+        "escaped": provider("$!sk-a$$b"),
         "mock": {"baseUrl": "http://localhost:1", "api": "anthropic-messages"},
         "bedrock": {"baseUrl": "http://localhost:1", "api": "bedrock-converse-stream"},
     });
@@ -246,6 +248,7 @@ async fn keys_come_as_variables_or_stored_and_a_command_is_never_run() {
         ("dollar", from_variable),
         ("bare", from_variable),
         ("literal", Some("Bearer sk-literal-key")),
+        ("escaped", Some("Bearer !sk-a$b")),
     ] {
         let body = json!({"cwd": ambit.project, "model": format!("{name}/m")});
         ambit.opened(ambit.post("/api/agent/new", body).await).turn("hi").await;
