@@ -14,7 +14,15 @@ pub fn config(text: &str) -> anyhow::Result<Config> {
 }
 
 pub fn toml<T: DeserializeOwned>(text: &str) -> anyhow::Result<T> {
-    toml::from_str(text).map_err(|error| at_line(text, error.span(), error.message()))
+    toml::from_str(text).map_err(|error| at_line(text, error.span(), &without_value(error.message())))
+}
+
+/// serde quotes a string that stands where something else should, such as a key in place of a table.
+fn without_value(message: &str) -> String {
+    match message.strip_prefix("invalid type: string ").and_then(|rest| rest.rsplit_once(", expected ")) {
+        Some((_, expected)) => format!("found a string, expected {expected}"),
+        None => message.to_owned(),
+    }
 }
 
 /// Gives the keys that lead to the first value that cannot work, and why it cannot.

@@ -35,7 +35,7 @@ pub struct Listed {
 }
 
 impl Endpoint {
-    /// In the endpoint's own order.
+    /// In the endpoint's own order, but with what looks like an embedding model last, since the first may be used.
     pub async fn list(&self) -> Result<Vec<Listed>, ModelError> {
         tokio::time::timeout(TIMEOUT, self.list_pages()).await.unwrap_or_else(|_| {
             let seconds = TIMEOUT.as_secs();
@@ -54,7 +54,11 @@ impl Endpoint {
         for _ in 0..MAX_PAGES {
             let page = self.page(&url).await?;
             let entries = [&page["data"], &page["models"], &page].into_iter().find_map(Value::as_array);
-            models.extend(entries.ok_or_else(|| self.not_an_api())?.iter().filter_map(listed));
+            // With no model installed, Ollama's `data` is null.
+            if entries.is_none() && page["object"] != "list" {
+                return Err(self.not_an_api());
+            }
+            models.extend(entries.into_iter().flatten().filter_map(listed));
 
             let last_id = page["last_id"].as_str().filter(|_| page["has_more"] == true);
             let Some(cursor) = last_id.or(page["nextPageToken"].as_str()).filter(|text| !text.is_empty()) else {
@@ -68,6 +72,7 @@ impl Endpoint {
         }
         let mut seen = std::collections::HashSet::new();
         models.retain(|model| seen.insert(model.name.clone()) && self.can_call_tools(&model.name));
+        models.sort_by_key(|model| model.name.to_lowercase().contains("embed"));
         Ok(models)
     }
 

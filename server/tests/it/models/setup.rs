@@ -55,6 +55,7 @@ async fn a_wrong_config_stops_start_up_and_its_line_is_named() {
         (&format!("{provider}api_key_env = '{KEY}'"), 4, "not the key"),
         (&format!("{provider}models = [\n'a',\n{{ id = 'b', context = 1 }},\n]"), 6, "context"),
         (&format!("{provider}models = [{{ id = 'b', price = {{ input = -1, output = 1 }} }}]"), 4, "price"),
+        (&format!("[providers]\nopenai = '{KEY}'"), 2, "found a string"),
         ("\n[mcp_servers.notes]\nargs = ['x']", 2, "command"),
     ] {
         fs::write(ambit.config_path(), text).unwrap();
@@ -213,6 +214,18 @@ async fn a_listing_is_followed_through_its_pages() {
             ambit.post("/api/provider-test", json!({"api": format.api(), "baseUrl": ambit.model.url("")})).await;
         assert_eq!(answer.ok::<ProviderModels>().models, ["a", "b"]);
         assert_eq!(ambit.model.last_request().uri, second);
+    }
+}
+
+#[tokio::test]
+async fn a_listing_may_be_empty_and_has_its_embedding_models_last() {
+    let ambit = Ambit::start().await;
+    let test = json!({"api": "openai-completions", "baseUrl": ambit.model.url("/v1")});
+    for (data, expected) in
+        [(Value::Null, &[][..]), (json!([{"id": "nomic-embed-text"}, {"id": "qwen3"}]), &["qwen3", "nomic-embed-text"])]
+    {
+        ambit.model.script([page(json!({"object": "list", "data": data}))]);
+        assert_eq!(ambit.post("/api/provider-test", test.clone()).await.ok::<ProviderModels>().models, expected);
     }
 }
 
