@@ -7,7 +7,7 @@ use super::calls::{CUT_MARK_BYTES, cut};
 use super::history::{History, tokens_in};
 use super::request::{self, Attempt};
 use super::{Abort, Turn};
-use crate::llm::{ErrorKind, Message, Model, ModelError, Piece, Request};
+use crate::llm::{Message, Model, ModelError, Piece, Request};
 
 const DUE_AT_PERCENT: u64 = 80;
 /// A system prompt can fill a small window alone, and then compacting again at each step gains nothing.
@@ -145,7 +145,7 @@ async fn summarise(turn: &impl Turn, model: &Model, older: &[Message], mut max_b
                 }
                 return Ok(summary);
             }
-            Err(error) if error.kind != ErrorKind::ContextTooLong => return Err(error.into()),
+            Err(error) if !error.kind.needs_less() => return Err(error.into()),
             Err(error) if tries == TRIES => return Err(still_too_long(&error)),
             Err(_) => max_bytes = text.len() / 4,
         }

@@ -9,6 +9,7 @@ use crate::problem::Problem;
 
 const NO_RESULT: &str = "The call was interrupted, and its result is unknown.";
 const GO_ON: &str = "[Ambit] Continue from where you stopped, with the tools that you have now.";
+const IMAGE_REFUSED: &str = "\n[Ambit] The provider refused this request with its images, so those here are left out.";
 const BYTES_PER_TOKEN: u64 = 4;
 const BYTES_PER_IMAGE: usize = 6000;
 
@@ -18,6 +19,8 @@ pub struct History {
     /// For each message, the entry that it came from.
     seqs: Vec<u32>,
     last_seq: u32,
+    /// The entry of the last reply, even one that failed with nothing said.
+    last_reply: u32,
     /// The places in `messages` of the last reply's results that have not come yet.
     awaited: Vec<usize>,
     /// The provider's last count of tokens, and how many messages that was for.
@@ -78,6 +81,16 @@ impl History {
         }
     }
 
+    /// An image that the provider refuses would fail every later request. The earlier images go first, and then those
+    /// that tools have just given. One that the user has just sent stays, so that they are told of the refusal.
+    /// Gives false if there is none to leave out.
+    pub fn leave_out_images(&mut self) -> bool {
+        let earlier = self.seqs.partition_point(|seq| *seq < self.last_reply);
+        let (earlier, latest) = self.messages.split_at_mut(earlier);
+        let results = latest.iter_mut().filter(|message| matches!(message, Message::ToolResult { .. }));
+        replace_images(earlier.iter_mut()) || replace_images(results)
+    }
+
     fn absorb(&mut self, Entry { seq, event, .. }: Entry, replay: Option<String>, images: Vec<InlineImage>) {
         match event {
             Event::User(message) => self.push(seq, Message::User { text: message.text, images }),
@@ -101,6 +114,7 @@ impl History {
     /// Each call gets its place for a result at once, so results are in call order and none can be missing.
     fn absorb_reply(&mut self, seq: u32, reply: AssistantMessage, replay: Option<String>) {
         let AssistantMessage { text, calls, usage, .. } = reply;
+        self.last_reply = seq;
         if text.trim().is_empty() && calls.is_empty() {
             return;
         }
@@ -135,6 +149,20 @@ impl History {
         self.messages.push(message);
         self.seqs.push(seq);
     }
+}
+
+fn replace_images<'a>(messages: impl Iterator<Item = &'a mut Message>) -> bool {
+    let mut replaced = false;
+    for message in messages {
+        if let Message::User { text, images } | Message::ToolResult { text, images, .. } = message
+            && !images.is_empty()
+        {
+            images.clear();
+            text.push_str(IMAGE_REFUSED);
+            replaced = true;
+        }
+    }
+    replaced
 }
 
 fn note(text: String) -> Message {

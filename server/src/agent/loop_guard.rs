@@ -1,6 +1,6 @@
 //! Ends a run that is going nowhere.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 
 use super::Abort;
 
@@ -8,8 +8,10 @@ use super::Abort;
 const REPEATED_FAILURES: u32 = 4;
 /// Steps in a row in which every call fails, however they differ.
 const FAILURES: u32 = 30;
-/// Steps in a row that are the same as the one before, results included. Waiting for a job to end is a few of these.
+/// Steps in a row that are the same as a recent one, results included. Waiting for a job to end is a few of these.
 const REPEATS: u32 = 25;
+/// The longest cycle that is noticed, such as an edit that fails, a read, and the same edit again.
+const RECENT_STEPS: usize = 8;
 const STEPS: u32 = 2000;
 
 /// A tool call that has ended.
@@ -27,7 +29,7 @@ pub struct LoopGuard {
     repeated_failures: u32,
     repeats: u32,
     failed_before: HashSet<u64>,
-    last_step: u64,
+    recent_steps: VecDeque<u64>,
 }
 
 impl LoopGuard {
@@ -41,9 +43,10 @@ impl LoopGuard {
             &mut self.repeated_failures,
             step.iter().all(|attempt| self.failed_before.contains(&attempt.fingerprint)),
         );
-        streak(&mut self.repeats, fingerprint == self.last_step);
+        streak(&mut self.repeats, self.recent_steps.contains(&fingerprint));
         self.failed_before.extend(step.iter().filter(|attempt| attempt.failed).map(|attempt| attempt.fingerprint));
-        self.last_step = fingerprint;
+        self.recent_steps.push_front(fingerprint);
+        self.recent_steps.truncate(RECENT_STEPS);
 
         let tool = step.first().map_or("", |attempt| &attempt.tool);
         let why = if self.repeated_failures >= REPEATED_FAILURES {

@@ -18,6 +18,7 @@ use prompt::SystemPrompt;
 pub use turn::{Abort, Turn};
 
 use crate::llm::{ErrorKind, Message, Model, ModelError, Reply, Request, ToolDefinition};
+use crate::problem::Problem;
 
 /// How often one request is compacted and sent again after the provider has called it too long.
 const COMPACTIONS_PER_STEP: u32 = 2;
@@ -82,14 +83,31 @@ async fn ask(
         history.prompt_for_reply();
         let error = match request::with_retries(turn, &mut Ask { turn, model, history, system }).await? {
             Ok(reply) => return Ok(reply),
-            Err(error) if error.kind == ErrorKind::ContextTooLong => error,
-            Err(error) => return Err(error.into()),
+            Err(error) => error,
         };
+        let blames_images = matches!(error.kind, ErrorKind::ImageRefused | ErrorKind::TooLarge);
+        if blames_images && history.leave_out_images() {
+            set_aside_reply(turn, model, history).await?;
+            continue;
+        }
+        if !error.kind.needs_less() {
+            return Err(error.into());
+        }
+        set_aside_reply(turn, model, history).await?;
         compactions += 1;
         if compactions > COMPACTIONS_PER_STEP || !compaction::compact(turn, model, history, Need::Now).await? {
             return Err(compaction::still_too_long(&error));
         }
     }
+}
+
+/// A local server can run out of context in mid-reply. What the user has read is kept, as a reply of its own.
+async fn set_aside_reply(turn: &impl Turn, model: &Model, history: &mut History) -> Result<(), Problem> {
+    if !turn.has_spoken() {
+        return turn.retrying(None).await;
+    }
+    turn.record_reply(AssistantMessage { model: model.id().to_owned(), ..<_>::default() }, None).await?;
+    history.catch_up(turn).await
 }
 
 struct Ask<'a, T> {

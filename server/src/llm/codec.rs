@@ -16,7 +16,7 @@ use rig_core::providers::gemini::GeminiConfig;
 use rig_core::providers::gemini::completion::GenerateContent;
 use rig_core::providers::openai::OpenAIConfig;
 use rig_core::providers::openai::responses_api::wire::Responses;
-use rig_core::providers::openai::wire::{Chat, Dialect};
+use rig_core::providers::openai::wire::{BodyRewrite, Chat, Dialect, OutputCap};
 use rig_core::streaming::{CompletionStream, Item, StreamEvent};
 use rig_core::wire::{Body, Encoded, Wire, WireFrame};
 use serde_json::{Map, Value};
@@ -36,7 +36,7 @@ pub struct Outgoing {
 pub fn encode(target: &Target, request: CompletionRequest) -> Result<(Outgoing, Decoder), Box<ProviderError>> {
     let (api, root, model) = (target.endpoint.api, target.endpoint.root.as_str(), target.model.id.clone());
     let openai = || {
-        let mut dialect = target.dialect.copied().unwrap_or(Dialect::gateway("compatible", "", ""));
+        let mut dialect = target.dialect.copied().unwrap_or_else(compatible);
         dialect.quirks.completion_path = "/chat/completions";
         dialect.quirks.done_without_finish_reason = true;
         OpenAIConfig::with_key(&dialect, "").with_base_url(root)
@@ -57,7 +57,7 @@ pub fn encode(target: &Target, request: CompletionRequest) -> Result<(Outgoing, 
         ProviderApi::AnthropicMessages => {
             let wire = Messages {
                 provider: AnthropicConfig::new("").with_base_url(root),
-                model,
+                model: target.stand_in().map_or(model, str::to_owned),
                 default_max_tokens: None,
                 prompt_caching: true,
                 static_prefix_cache_ttl: None,
@@ -77,6 +77,16 @@ pub fn encode(target: &Target, request: CompletionRequest) -> Result<(Outgoing, 
             open(api, wire, request)
         }
     }
+}
+
+/// Any server that speaks OpenAI's formats.
+fn compatible() -> Dialect {
+    let mut dialect = Dialect::gateway("compatible", "", "");
+    // Behind a gateway too, OpenAI's reasoning models take only `max_completion_tokens`.
+    dialect.quirks.output_cap = OutputCap::OpenAiReasoningFamilies;
+    // This sends text as a string, which every server takes, and not as a list of parts.
+    dialect.quirks.rewrite = BodyRewrite::Perplexity;
+    dialect
 }
 
 fn open<W>(api: ProviderApi, wire: W, request: CompletionRequest) -> Result<(Outgoing, Decoder), Box<ProviderError>>
@@ -136,8 +146,15 @@ impl Decoder {
         }
         let Some(delta) = plain_text::read(self.api, &data) else {
             self.end_run();
-            let mended = self.repair.as_mut().and_then(|repair| repair.mended(&data));
-            return self.decode(mended.unwrap_or(data), sink);
+            let frame = match &mut self.repair {
+                Some(_) if data.trim() == "[DONE]" => {
+                    self.end_calls();
+                    Some(data)
+                }
+                Some(repair) => repair.mended(data),
+                None => Some(data),
+            };
+            return frame.into_iter().for_each(|frame| self.decode(frame, sink));
         };
         sink(delta.piece());
         if !self.run.as_mut().is_some_and(|run| run.extend(&delta)) {
@@ -153,6 +170,7 @@ impl Decoder {
 
     pub async fn finish(mut self) -> Result<CompletionResponse, ProviderError> {
         self.end_run();
+        self.end_calls();
         drop(self.frames);
         self.stream.finish().await
     }
@@ -160,6 +178,12 @@ impl Decoder {
     fn end_run(&mut self) {
         if let Some(run) = self.run.take() {
             self.decode(run.into_frame(), &mut |_| {});
+        }
+    }
+
+    fn end_calls(&mut self) {
+        if let Some(frame) = self.repair.as_mut().and_then(ChatRepair::whole_calls).filter(|_| !self.ended) {
+            self.decode(frame, &mut |_| {});
         }
     }
 

@@ -31,14 +31,29 @@ const CONTEXT_TOO_LONG: &[&str] = &[
     "exceeds the maximum number of tokens",
     "reduce the length of the messages",
     "exceeded model token limit",
-    "request_too_large",
+    "token limit exceeded",
+    "too many tokens",
+    "prompt token count of",
+    "prompt exceeds max length",
+    "maximum allowed input length",
+    "range of input length",
 ];
+
+/// OpenAI's 429 for one request that is above the account's tokens for a whole minute.
+const ABOVE_THE_RATE: &[&str] = &["tokens must be reduced"];
+const TOO_MANY_BYTES: &[&str] = &["request_too_large", "request payload size exceeds"];
+const ABOUT_IMAGES: &[&str] = &["image", "multimodal", "multi-modal", "support vision"];
+const NO_TOOLS: &[&str] = &["not support tools", "support tool use", "enable-auto-tool-choice", "requires --jinja"];
+
+/// The codes by which Anthropic and OpenAI send a 429 or a 529 inside a stream.
+const BUSY: &[&str] = &["overloaded_error", "rate_limit_error", "rate_limit_exceeded", "server_is_overloaded"];
 
 /// These come with a 429 too, but waiting does not mend them.
 const OUT_OF_CREDIT: &[&str] = &["insufficient_quota", "credit balance", "insufficient balance"];
+const QUOTA_USED: &[&str] = &["perday", "models-per-day", "api usage limits"];
 
-/// Gemini answers a wrong key with a 400.
-const WRONG_KEY: &[&str] = &["api_key_invalid", "api key not valid"];
+/// Gemini and xAI answer a wrong key with a 400.
+const WRONG_KEY: &[&str] = &["api_key_invalid", "api key not valid", "incorrect api key"];
 
 impl Endpoint {
     /// `predicate` completes a sentence whose subject is this endpoint. Endpoints quote keys back, hence the scrub.
@@ -84,8 +99,21 @@ impl Endpoint {
             _ if code == 402 || mentions(body, OUT_OF_CREDIT) => {
                 (ErrorKind::Fatal, "says that the account is out of credit", "Top it up, or pick another model.".into())
             }
-            429 => (transient, "is limiting requests", "Wait a little, and try again.".into()),
-            _ if code == 413 || mentions(body, CONTEXT_TOO_LONG) => return self.too_long(&said),
+            _ if mentions(body, QUOTA_USED) => {
+                (ErrorKind::Fatal, "says that the quota is used up", "Try again later, or pick another model.".into())
+            }
+            429 if !mentions(body, ABOVE_THE_RATE) => {
+                (transient, "is limiting requests", "Wait a little, and try again.".into())
+            }
+            _ if code == 413 || mentions(body, TOO_MANY_BYTES) => {
+                (ErrorKind::TooLarge, "says that the request is too large", "Send less at once.".into())
+            }
+            _ if code == 429 || mentions(body, CONTEXT_TOO_LONG) => return self.too_long(&said),
+            // llama.cpp and Ollama say these with a 500, and OpenRouter with a 404.
+            _ if mentions(&said, NO_TOOLS) => {
+                (ErrorKind::Fatal, "cannot give this model tools", "Pick another model, or the None preset.".into())
+            }
+            400 | 404 | 415 | 422 | 500 if mentions(&said, ABOUT_IMAGES) => return self.image_refused(&said),
             403 => (ErrorKind::Fatal, "denied access", self.key_advice()),
             404 => {
                 let advice = format!("Check the model's name, the format and the base URL ({}).", self.root);
@@ -93,10 +121,6 @@ impl Endpoint {
             }
             300..400 => (ErrorKind::Fatal, "points elsewhere", "Set its base URL to the final address.".into()),
             408 | 425 | 500.. => (transient, "failed", "Try again in a moment.".into()),
-            _ if mentions(body, &["image"]) => {
-                let advice = "If this model takes no images, give it images = false in the config.";
-                (ErrorKind::Fatal, "rejected the request", advice.into())
-            }
             _ => (ErrorKind::Fatal, "rejected the request", "Try another reasoning level or model.".into()),
         };
         self.error(kind, &format!("{what} (HTTP {code}){said}. {advice}"))
@@ -117,16 +141,26 @@ impl Endpoint {
     /// An error inside a stream that began with a 200.
     pub fn failed_in_stream(&self, body: &str) -> ModelError {
         let said = self.quote(body);
-        if mentions(body, CONTEXT_TOO_LONG) {
+        // The Responses format repeats the system prompt beside its error, and that may hold any words.
+        let json: Value = serde_json::from_str(body).unwrap_or_default();
+        let error = json.pointer("/response/error").map_or_else(|| body.to_owned(), Value::to_string);
+        if mentions(&error, CONTEXT_TOO_LONG) || mentions(&error, ABOVE_THE_RATE) {
             return self.too_long(&said);
         }
-        // Anthropic documents this event as the streamed form of its 529.
-        let kind = if body.contains("overloaded_error") { TRANSIENT } else { ErrorKind::Fatal };
+        if mentions(&said, ABOUT_IMAGES) {
+            return self.image_refused(&said);
+        }
+        let kind = if mentions(&error, BUSY) { TRANSIENT } else { ErrorKind::Fatal };
         self.error(kind, &format!("failed in mid-reply{said}. Try again, or pick another model."))
     }
 
     fn too_long(&self, said: &str) -> ModelError {
         self.error(ErrorKind::ContextTooLong, &format!("says that the conversation is too long for the model{said}."))
+    }
+
+    fn image_refused(&self, said: &str) -> ModelError {
+        let advice = "Retry to go on without it. If this model takes no images, give it images = false in the config.";
+        self.error(ErrorKind::ImageRefused, &format!("refused an image{said}. {advice}"))
     }
 
     fn key_advice(&self) -> String {
@@ -148,6 +182,10 @@ impl Endpoint {
     /// half of a key is left.
     fn quote(&self, body: &str) -> String {
         let json: Value = serde_json::from_str(body).unwrap_or_default();
+        // OpenRouter's own message says only that the provider behind it failed.
+        if let Some(passed_on) = json["error"]["metadata"]["raw"].as_str().filter(|raw| !raw.is_empty()) {
+            return self.quote(passed_on);
+        }
         let places = ["/error/message", "/0/error/message", "/response/error/message", "/message", "/error", "/detail"];
         let message = places.into_iter().find_map(|place| json.pointer(place)?.as_str()).unwrap_or(body).trim();
         if message.is_empty() || message.starts_with('<') {
@@ -209,6 +247,8 @@ mod tests {
             "This model's maximum prompt length is 131072 but the request contains 537812 tokens.",
             "Please reduce the length of the messages or completion.",
             "Input is too long for requested model.",
+            "Range of input length should be [1, 129024]",
+            "prompt token count of 131000 exceeds the limit of 128000",
         ] {
             let body = json!({"error": {"message": message}}).to_string();
             assert_eq!(refused(400, None, &body).kind, ErrorKind::ContextTooLong, "{message}");
@@ -229,9 +269,26 @@ mod tests {
             (502, None, "<html>Bad gateway</html>", TRANSIENT),
             (401, None, "", ErrorKind::Fatal),
             (404, None, "", ErrorKind::Fatal),
+            (429, None, r#"{"quotaId":"GenerateRequestsPerDayPerProjectPerModel-FreeTier"}"#, ErrorKind::Fatal),
+            (429, None, "Too many tokens, please wait before trying again.", TRANSIENT),
+            (429, None, "The input or output tokens must be reduced to run.", ErrorKind::ContextTooLong),
+            (413, None, "", ErrorKind::TooLarge),
+            (400, None, "Request payload size exceeds the limit: 20971520 bytes.", ErrorKind::TooLarge),
+            (400, None, "qwen3 is not a multimodal model", ErrorKind::ImageRefused),
+            (404, None, "No endpoints found that support image input", ErrorKind::ImageRefused),
+            (500, None, "image input is not supported", ErrorKind::ImageRefused),
+            (500, None, "<html><style>background-image: none</style></html>", TRANSIENT),
+            (500, None, "tools param requires --jinja flag", ErrorKind::Fatal),
         ] {
             assert_eq!(refused(status, header, body).kind, kind, "{status} {header:?} {body}");
         }
+    }
+
+    #[test]
+    fn the_error_that_openrouter_passes_on_is_the_one_quoted() {
+        let raw = json!({"error": {"message": "tools.0: bad schema"}}).to_string();
+        let body = json!({"error": {"message": "Provider returned error", "metadata": {"raw": raw}}});
+        assert!(refused(400, None, &body.to_string()).message.contains("(HTTP 400): tools.0: bad schema."));
     }
 
     #[test]

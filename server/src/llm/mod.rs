@@ -10,6 +10,7 @@ mod environment;
 mod errors;
 mod history;
 mod listing;
+mod mistral;
 mod model;
 mod models;
 mod options;

@@ -3,6 +3,7 @@
 use ambit_shared::api::{ProviderApi, Reasoning as Level};
 use rig_core::catalog::{Catalog, ModelSpec};
 use rig_core::completion::{CacheRetention, CompletionRequest, Effort, Reasoning};
+use rig_core::providers::anthropic::completion::claude_spec;
 use rig_core::providers::openai::wire::{self as openai, Dialect};
 use rig_core::providers::registry::ProviderId;
 use rig_core::providers::{anthropic, gemini};
@@ -13,6 +14,8 @@ use crate::config::ModelConfig;
 
 /// The Messages format needs an output limit, also for a model that nobody has described.
 const DEFAULT_OUTPUT_TOKENS: u32 = 8192;
+/// The catalogue's newest Claude.
+const NEWEST_CLAUDE: &str = "claude-opus-5-5";
 
 /// A model, with what the library knows of the service that runs it.
 pub struct Target<'a> {
@@ -46,11 +49,25 @@ impl<'a> Target<'a> {
     /// OpenAI's format may run anything under any name, and so has none.
     pub fn spec(&self) -> Option<&'static ModelSpec> {
         let vendor = match self.endpoint.api {
-            ProviderApi::AnthropicMessages => return anthropic::completion::claude_spec(&self.model.id),
+            ProviderApi::AnthropicMessages => return claude_spec(self.stand_in().unwrap_or(&self.model.id)),
             ProviderApi::GoogleGenerativeAi => gemini::PROVIDER_NAME,
             ProviderApi::OpenaiCompletions | ProviderApi::OpenaiResponses => self.dialect?.name,
         };
         Catalog::builtin().find(ProviderId::catalog(vendor)?, &self.model.id)
+    }
+
+    /// A Claude that is newer than the catalogue is asked as its newest is, since the older way to ask for thinking is
+    /// refused from the fifth generation on. Its window and its price stay unknown.
+    pub fn stand_in(&self) -> Option<&'static str> {
+        let (family, version) = self.model.id.split_once("claude-")?.1.split_once('-')?;
+        let generation: u8 = version.split(['-', '.']).next()?.parse().ok()?;
+        let is_new = generation >= 5 && family.chars().all(char::is_alphabetic);
+        let is_messages = self.endpoint.api == ProviderApi::AnthropicMessages;
+        (is_new && is_messages && claude_spec(&self.model.id).is_none()).then_some(NEWEST_CLAUDE)
+    }
+
+    pub fn takes_images(&self) -> bool {
+        self.model.images.unwrap_or_else(|| self.spec().is_none_or(|spec| spec.input.image))
     }
 
     pub fn with_options(&self, mut request: CompletionRequest, level: Level, cache_key: &str) -> CompletionRequest {
@@ -85,6 +102,9 @@ impl<'a> Target<'a> {
                 }
             }
             ProviderApi::AnthropicMessages => {
+                if self.stand_in().is_some() {
+                    extra["model"] = self.model.id.as_str().into();
+                }
                 // With adaptive thinking, the newer models send no text of it unless they are asked to.
                 let unasked = |spec: &ModelSpec| {
                     level == Level::Auto && (spec.compat.binds_context || !spec.reasoning.can_disable)

@@ -40,13 +40,14 @@ impl Remote {
     }
 
     pub fn context_window(&self) -> Option<u64> {
+        let target = self.target();
         (self.config.context_window.map(u64::from))
             .or_else(|| self.provider.listed_context_window(&self.config.id))
-            .or_else(|| self.target().spec()?.context_window.map(u64::from))
+            .or_else(|| target.spec().filter(|_| target.stand_in().is_none())?.context_window.map(u64::from))
     }
 
     pub fn takes_images(&self) -> bool {
-        self.config.images.unwrap_or_else(|| self.target().spec().is_none_or(|spec| spec.input.image))
+        self.target().takes_images()
     }
 
     pub async fn stream(
@@ -73,7 +74,7 @@ impl Remote {
     /// A reasoning level that the model does not have is left to the model, rather than failing the turn.
     fn encode(&self, target: &Target, request: &Request) -> Result<(Outgoing, Decoder), Box<ProviderError>> {
         let encode = |level| {
-            let conversation = history::conversation(request, &self.id, self.endpoint().api, self.takes_images());
+            let conversation = history::conversation(request, &self.id, target);
             codec::encode(target, target.with_options(conversation, level, request.cache_key))
         };
         match encode(request.reasoning) {
@@ -119,6 +120,8 @@ impl Remote {
                 }
             }
         }
+        // Some servers leave out the blank line after their last event.
+        framer.push(b"\n").for_each(|event| decoder.push(event.data, sink));
         Ok(())
     }
 
@@ -159,7 +162,7 @@ impl Remote {
                 + cache_write as f64 * price.cache_write.unwrap_or(price.input)
         });
         // The library prices every Anthropic and Gemini endpoint as if it were the maker's own.
-        let trusted = target.is_official()
+        let trusted = (target.is_official() && target.stand_in().is_none())
             || matches!(self.endpoint().api, ProviderApi::OpenaiCompletions | ProviderApi::OpenaiResponses);
         let micros = configured.or(counted.cost.filter(|_| trusted).map(|cost| cost.total * 1e6));
         Some(Usage { input, output, cache_read, cache_write, cost_micros: micros.map(|micros| micros.round() as u64) })
@@ -207,6 +210,17 @@ mod tests {
             (ANTHROPIC, "claude-haiku-4-5", Low, "/thinking", json!({"type": "enabled", "budget_tokens": 2048})),
             (ANTHROPIC, "claude-haiku-4-5", Auto, "/thinking", Value::Null),
             (ANTHROPIC, "claude-haiku-4-5", Auto, "/max_tokens", json!(64_000)),
+            (ANTHROPIC, "claude-sonnet-9-1", Low, "/model", json!("claude-sonnet-9-1")),
+            (ANTHROPIC, "claude-sonnet-9-1", High, "/thinking/type", json!("adaptive")),
+            (ANTHROPIC, "claude-sonnet-9-1", Off, "/output_config/effort", json!("low")),
+            (
+                ANTHROPIC,
+                "claude-sonnet-9-1",
+                Auto,
+                "/thinking/block_binding/prefix_mismatch_behavior",
+                json!("drop_block"),
+            ),
+            (ANTHROPIC, "claude-3-7-sonnet-latest", Low, "/thinking/type", json!("enabled")),
             (OPENAI, "gpt-5.6", Medium, "/reasoning", json!({"effort": "medium", "summary": "auto"})),
             (OPENAI, "gpt-5.6", Auto, "/include", json!(["reasoning.encrypted_content"])),
             (OPENAI, "o3", Off, "/reasoning/effort", json!("low")),
@@ -252,5 +266,6 @@ mod tests {
         assert_eq!(remote(OPENAI, "gpt-4o").context_window(), Some(128_000));
         assert!(!remote(OPENAI, "o3-mini").takes_images());
         assert_eq!(remote(LOCAL, "gpt-4o").context_window(), None);
+        assert_eq!(remote(ANTHROPIC, "claude-sonnet-9-1").context_window(), None);
     }
 }

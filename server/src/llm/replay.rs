@@ -8,8 +8,6 @@ use rig_core::message::{AssistantContent, AssistantMessage, Opaque, Origin, Reas
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::history;
-
 const VERSION: u32 = 1;
 
 /// An item with no other keys than these can be written again from the message's text and calls.
@@ -29,7 +27,7 @@ const PLAIN_KEYS: [&str; 12] = [
 ];
 
 #[derive(Serialize, Deserialize)]
-struct Replay {
+pub struct Replay {
     version: u32,
     /// The `provider/model` that wrote it. No other is ever sent any of it.
     model: String,
@@ -82,34 +80,36 @@ pub fn record(model: &str, api: ProviderApi, response: &CompletionResponse, brok
     serde_json::to_string(&replay).ok()
 }
 
-/// The message as its provider sent it, with exactly `calls`. `None` if it is another model's, or cannot be read.
-pub fn restore(stored: &str, model: &str, api: ProviderApi, calls: &[ToolCall]) -> Option<AssistantMessage> {
-    let replay: Replay = serde_json::from_str(stored).ok()?;
-    if replay.version != VERSION || replay.model != model || replay.api != api {
-        return None;
-    }
-    let mut unplaced: Vec<_> = calls.iter().collect();
-    let mut content = Vec::new();
-    for block in replay.blocks {
-        let (block, item) = match block {
-            Block::Text { text, item } => (AssistantContent::text(text), item),
-            Block::Reasoning { text, redacted, item } => {
-                (AssistantContent::Reasoning(Reasoning { text, redacted, native: None }), item)
-            }
-            Block::Call { id, item } => {
-                let Some(at) = unplaced.iter().position(|call| call.id == id) else { continue };
-                (history::call(unplaced.remove(at))?, item)
-            }
-            Block::Other { item } => (AssistantContent::Opaque(Opaque { item, replay: true }), None),
-        };
-        content.push(item.into_iter().fold(block, AssistantContent::with_native));
-    }
-    content.extend(unplaced.into_iter().filter_map(history::call));
+/// `None` if it is another model's, or cannot be read.
+pub fn read(stored: &str, model: &str, api: ProviderApi) -> Option<Replay> {
+    let is_ours = |replay: &Replay| replay.version == VERSION && replay.model == model && replay.api == api;
+    serde_json::from_str(stored).ok().filter(is_ours)
+}
 
-    let [format, service, model] = replay.origin;
-    let origin =
-        Origin { context: serde_json::from_value(replay.context).ok()?, ..Origin::new(format, service, model) };
-    Some(AssistantMessage::new(content).with_origin(origin))
+impl Replay {
+    /// The message as its provider sent it, with exactly these calls, each beside the id that it is stored under.
+    pub fn with_calls(self, mut unplaced: Vec<(&str, AssistantContent)>) -> AssistantMessage {
+        let mut content = Vec::new();
+        for block in self.blocks {
+            let (block, item) = match block {
+                Block::Text { text, item } => (AssistantContent::text(text), item),
+                Block::Reasoning { text, redacted, item } => {
+                    (AssistantContent::Reasoning(Reasoning { text, redacted, native: None }), item)
+                }
+                Block::Call { id, item } => {
+                    let Some(at) = unplaced.iter().position(|(stored, _)| *stored == id) else { continue };
+                    (unplaced.remove(at).1, item)
+                }
+                Block::Other { item } => (AssistantContent::Opaque(Opaque { item, replay: true }), None),
+            };
+            content.push(item.into_iter().fold(block, AssistantContent::with_native));
+        }
+        content.extend(unplaced.into_iter().map(|(_, call)| call));
+
+        let [format, service, model] = self.origin;
+        let context = serde_json::from_value(self.context).unwrap_or_default();
+        AssistantMessage::new(content).with_origin(Origin { context, ..Origin::new(format, service, model) })
+    }
 }
 
 fn is_plain(content: &AssistantContent) -> bool {

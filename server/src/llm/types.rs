@@ -8,7 +8,7 @@ use serde_json::Value;
 
 pub struct Request<'a> {
     pub system: &'a str,
-    /// Every call in an assistant message is followed by exactly one result.
+    /// Every call in an assistant message is followed by exactly one result, in the order of the calls.
     pub messages: &'a [Message],
     pub tools: &'a [ToolDefinition<'a>],
     pub reasoning: Reasoning,
@@ -71,5 +71,15 @@ pub enum ErrorKind {
         retry_after: Option<Duration>,
     },
     ContextTooLong,
+    /// The request has too many bytes, which is most often its images' doing.
+    TooLarge,
+    /// An image is too large, damaged or one too many, or the model takes none.
+    ImageRefused,
     Fatal,
+}
+
+impl ErrorKind {
+    pub fn needs_less(self) -> bool {
+        matches!(self, Self::ContextTooLong | Self::TooLarge)
+    }
 }

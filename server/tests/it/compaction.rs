@@ -66,6 +66,18 @@ async fn a_nearly_full_context_is_compacted_by_itself_and_stays_so_after_a_resta
 }
 
 #[tokio::test]
+async fn a_context_that_runs_out_in_mid_reply_is_compacted_and_what_was_said_is_kept() {
+    let ambit = Ambit::start().await;
+    let session = ambit.session(NONE).await;
+    session.turn("first").await;
+    let full = json!({"error": {"message": "This model's maximum context length is 8192 tokens."}});
+    ambit.model.script([Reply::sse([Step::text("So far"), Step::data(full)]), say("a summary"), say("the rest")]);
+    session.turn("second").await;
+    let said: Vec<_> = session.replies().await.into_iter().map(|reply| reply.text).collect();
+    assert_eq!(said, ["done", "So far", "the rest"]);
+}
+
+#[tokio::test]
 async fn a_message_that_waits_behind_a_failed_compaction_is_answered() {
     let ambit = Ambit::start().await;
     let (session, gate) = (ambit.session(NONE).await, CancellationToken::new());

@@ -115,6 +115,7 @@ async fn a_model_in_a_loop_is_stopped_and_the_user_is_told_why() {
         (&["missing"][..], "same failing readFile"),
         (&["gone", "lost"], "same failing readFile"),
         (&["a.txt"], "same result"),
+        (&["a.txt", "missing"], "same result"),
     ] {
         ambit.write("a.txt", "text");
         let mut paths = paths.iter().cycle();

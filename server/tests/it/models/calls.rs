@@ -44,6 +44,24 @@ async fn odd_tool_call_deltas_run_the_right_calls_once_each() {
             json!([{"index": 0, "id": "x", "function": head}, {"index": 1, "id": "y", "function": read("b")}, {"index": 0, "function": tail}]),
         ),
         (
+            "a new id in every piece",
+            json!([{"index": 0, "id": "x", "function": head}, {"index": 0, "id": "z", "function": tail}, {"index": 1, "id": "y", "function": read("b")}]),
+        ),
+        (
+            "an index that counts the pieces",
+            json!([{"index": 0, "id": "x", "function": head}, {"index": 1, "function": tail}, {"index": 2, "id": "y", "function": read("b")}]),
+        ),
+        (
+            "empty braces before and after",
+            json!([{"index": 0, "id": "x", "function": {"name": "readFile", "arguments": "{}"}}, {"index": 0, "id": "x", "function": read("a")},
+                   {"index": 1, "id": "y", "function": read("b")}, {"index": 1, "function": {"arguments": "{}"}}]),
+        ),
+        (
+            "the whole call once more",
+            json!([{"index": 0, "id": "x", "function": head}, {"index": 0, "function": tail}, {"index": 0, "id": "x", "function": read("a")},
+                   {"index": 1, "id": "y", "function": read("b")}]),
+        ),
+        (
             "an object",
             json!([{"index": 0, "id": "x", "function": object}, {"index": 1, "id": "y", "function": read("b")}]),
         ),
@@ -134,6 +152,15 @@ async fn a_stream_reads_the_same_however_it_is_cut_up_or_its_lines_end() {
             assert_eq!((reply.text.as_str(), reply.halt), ("读 \"é\"\n😀", None));
         }
     }
+}
+
+#[tokio::test]
+async fn a_last_event_with_no_blank_line_after_it_is_read() {
+    let ambit = Ambit::start().await;
+    let last = json!({"choices": [{"delta": {"content": "end"}, "finish_reason": "stop"}]});
+    ambit.model.script([Reply::sse([Step::text("The "), Step::Send(format!("data: {last}\n").into())])]);
+    let reply = ambit.session(NONE).await.turn("go").await;
+    assert_eq!((reply.text.as_str(), reply.halt), ("The end", None));
 }
 
 #[tokio::test]

@@ -25,6 +25,8 @@ async fn an_error_inside_a_stream_fails_the_turn_in_words_and_can_be_retried() {
     for (format, frame) in [
         (Format::Chat, json!({"error": error})),
         (Format::Chat, json!({"error": error, "choices": [{"delta": {"content": ""}, "finish_reason": "error"}]})),
+        (Format::Chat, json!({"choices": [{"error": error, "delta": {}}]})),
+        (Format::Chat, json!({"object": "error", "message": error["message"], "code": 500})),
         (
             Format::Responses,
             json!({"type": "response.failed", "response": {"id": "r", "status": "failed", "error": error}}),

@@ -1,6 +1,7 @@
 //! What is sent to an endpoint, and what is made of its reply.
 
 use ambit_shared::event::Usage;
+use base64::prelude::*;
 use reqwest::Method;
 
 use super::formats::{Format, KEY, SIGNATURE, THOUGHT, every_format};
@@ -125,8 +126,6 @@ async fn a_refused_call_stays_paired_in_the_history_under_a_name_that_providers_
 
 #[tokio::test]
 async fn images_reach_a_model_that_takes_them_and_become_a_note_for_one_that_does_not() {
-    use base64::prelude::*;
-
     let ambit = every_format("models = ['m', { id = 'blind', images = false }]").await;
     ambit.write("dot.png", BASE64_STANDARD.decode(PNG).unwrap());
     let images = || ambit.model.last_request().body.to_string().matches(PNG).count();
@@ -145,6 +144,44 @@ async fn images_reach_a_model_that_takes_them_and_become_a_note_for_one_that_doe
         assert_eq!(images(), 0, "{format:?}");
         assert_eq!(ambit.model.last_request().body.to_string().matches("does not take images").count(), 2);
     }
+}
+
+#[tokio::test]
+async fn an_image_that_the_provider_refuses_does_not_end_the_session() {
+    let ambit = Ambit::start().await;
+    ambit.write("dot.png", BASE64_STANDARD.decode(PNG).unwrap());
+    for (status, words) in [(400, "Could not process image"), (413, "Too large")] {
+        ambit.model.otherwise(move |asked| if asked.mentions(PNG) { Reply::error(status, words) } else { say("fine") });
+        let session = ambit.session(READ_ONLY).await;
+        ambit.model.script([call("readFile", json!({"path": "dot.png"}))]);
+        assert_eq!(session.turn("look at it").await.text, "fine");
+        assert!(ambit.model.last_request().mentions("left out"));
+    }
+
+    ambit.model.otherwise(|asked| if asked.mentions(PNG) { Reply::error(400, "bad image") } else { say("fine") });
+    let session = ambit.session(NONE).await;
+    let prompt = json!({"message": "look", "images": [{"mediaType": "image/png", "data": PNG}]});
+    session.post("/prompt", prompt).await.succeeds();
+    session.idle().await;
+    assert!(session.replies().await[0].halt.as_ref().unwrap().message.contains("refused an image"));
+    session.post("/continue", json!({})).await.succeeds();
+    assert!(!session.idle().await.halted);
+}
+
+#[tokio::test]
+async fn a_mistral_model_gets_the_ids_and_the_order_that_it_insists_on() {
+    let ambit = every_format("").await;
+    ambit.write("dot.png", BASE64_STANDARD.decode(PNG).unwrap());
+    let session = after_a_read(&ambit, Format::Chat, "dot.png").await;
+    session.send(Method::PATCH, "", json!({"model": "Chat/Devstral-Small"})).await.succeeds();
+    session.turn("and now?").await;
+
+    let request = ambit.model.last_request();
+    let messages = request.body["messages"].as_array().unwrap();
+    let roles: Vec<_> = messages.iter().map(|message| message["role"].as_str().unwrap()).collect();
+    assert_eq!(roles, ["system", "user", "assistant", "tool", "assistant", "user", "assistant", "user"]);
+    assert_eq!([&messages[2]["tool_calls"][0]["id"], &messages[3]["tool_call_id"]], ["call00001"; 2]);
+    assert!(messages[1]["content"].is_string() && messages[5].to_string().contains(PNG));
 }
 
 #[tokio::test]
