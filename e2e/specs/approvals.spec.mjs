@@ -55,25 +55,87 @@ test("a refusal leads to more tools in one click, and what follows can be review
   const id = await ambit.session({ toolNames: ["readFile", "listFiles", "searchFiles"], message: script(edit, { say: "I may not." }) });
   await ambit.until(id, "idle");
   await ambit.open(page, `/s/${id}`);
-  await expect(button(page, "Continue with more tools")).toBeVisible();
+  const more = button(page, "Continue with more tools: Default");
+  await expect(more).toContainText("Default");
   await expectAccessible(page);
-  await button(page, "Continue with more tools").click();
+  await more.click();
   await expect(picker(page)).toHaveValue("default");
   await expect.poll(() => model.requests.map(({ tools }) => tools.length)).toEqual([3, 3, 6]);
   await send(page, script(edit));
   await expect(transcript(page)).toContainText("1 file changed");
   expect([ambit.read("a.txt"), sessionId(page) === id]).toEqual(["new\n", false]);
-  await expect(button(page, "Continue with more tools")).toBeHidden();
+  await expect(more).toBeHidden();
   await expectAccessible(page);
 
   await button(page, "Undo turn").click();
   await expect(transcript(page)).toContainText("Restored a.txt");
   expect(ambit.read("a.txt")).toBe("old\n");
   await expect(button(page, "Undo turn")).toBeHidden();
+  await expect(composer(page)).toBeFocused();
 
   await button(page, "Receipt").click();
   await expect(page.getByRole("dialog", { name: "Receipt" })).toContainText("a.txt");
   await expectAccessible(page);
   await page.keyboard.press("Escape");
   await expect(button(page, "Receipt")).toBeFocused();
+});
+
+test("a double click allows one call, and a long command says how long it is", async ({ ambit, page }) => {
+  const long = (file) => ({ call: "bash", args: { command: `touch ${file} #`.padEnd(500, "x"), access: "host" } });
+  await ambit.open(page, `/s/${await ambit.session({ toolNames: ["*"], message: script(long("one"), long("two")) })}`);
+  await expect(card(page)).toContainText("500 characters");
+  await button(page, "Allow once").click();
+  await expect(card(page)).toContainText("touch two");
+  const answers = [];
+  page.on("request", (request) => request.url().includes("/approvals/") && answers.push(request.postDataJSON().decision));
+  await button(page, "Allow once").dispatchEvent("click", { detail: 2 });
+  await page.setViewportSize({ width: 320, height: 800 });
+  await expect(button(page, "Deny")).toBeInViewport({ ratio: 1 });
+  await button(page, "Deny").click();
+  await expect(transcript(page).getByText("done", { exact: true })).toBeVisible();
+  expect([answers, ambit.read("one"), ambit.read("two")]).toEqual([["deny"], "", null]);
+});
+
+test("a fetch asks with its exact address, and a denial is shown", async ({ ambit, page }) => {
+  const url = "https://docs.invalid/a?b=1";
+  await send(await ambit.open(page), script({ call: "httpFetch", args: { url } }));
+  await expect(card(page).getByRole("heading")).toContainText("Fetch from docs.invalid?");
+  await expect(card(page).locator("pre")).toHaveText(url);
+  await button(page, "Deny").click();
+  await expect(transcript(page)).toContainText(`You denied: ${url}`);
+});
+
+test("a refused tool that is only switched off is switched on, with no fork", async ({ ambit, page }) => {
+  const id = await ambit.session();
+  await ambit.open(page, `/s/${id}`);
+  await picker(page).selectOption("readOnly");
+  await send(page, script({ call: "writeFile", args: { path: "a.txt", content: "x" } }));
+  await expect(button(page, "Switch it on")).toBeVisible();
+  await expect(button(page, /^Continue with more/)).toBeHidden();
+  await button(page, "Switch it on").click();
+  await expect(picker(page).locator("option:checked")).toHaveText(/^Custom\W+readFile, listFiles, searchFiles, writeFile$/);
+  expect([sessionId(page), ambit.read("a.txt")]).toEqual([id, null]);
+});
+
+test("continuing with more tools stops the run that was refused", async ({ ambit, page }) => {
+  const id = await ambit.session({ message: script({ call: "bash", args: { command: "true" } }, { stream: 10_000, everyMs: 100 }) });
+  await ambit.open(page, `/s/${id}`);
+  await button(page, "Continue with more tools: Full").click();
+  await expect(picker(page)).toHaveValue("full");
+  expect((await ambit.api(`agent/${id}`)).status).toBe("idle");
+});
+
+test("one file of a turn can be undone, and a later edit is never overwritten", async ({ ambit, page }) => {
+  const files = ["a.txt", "b.txt"];
+  for (const file of files) ambit.write(file, "the old words\n");
+  const calls = files.map((path) => ({ call: "editFile", args: { path, oldText: "old", newText: "new" } }));
+  await send(await ambit.open(page), script({ calls }));
+  await expect(transcript(page)).toContainText("A shell command’s changes are not covered");
+  await expect(transcript(page).locator(".diff mark")).toHaveText(["old", "new", "old", "new"]);
+  await button(page, "Undo a.txt").click();
+  await expect(transcript(page)).toContainText("Restored a.txt");
+  ambit.write("b.txt", "mine\n");
+  await button(page, "Undo turn").click();
+  await expect(transcript(page)).toContainText("Not undone, because of a later edit: b.txt");
+  expect(files.map((file) => ambit.read(file))).toEqual(["the old words\n", "mine\n"]);
 });

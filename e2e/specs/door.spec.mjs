@@ -1,6 +1,7 @@
 // Getting to the page: signing in, new builds, proxies and installing.
 import fs from "node:fs";
 import { button, composer, expect, expectAccessible, picker, script, send, test, transcript } from "../fixtures.mjs";
+import { gate } from "../support/gate.mjs";
 import { startProxy } from "../support/proxy.mjs";
 
 test("the token leaves the address and is kept, and a wrong one asks again", async ({ ambit, page }) => {
@@ -39,6 +40,32 @@ test("W7: a new build runs at the next load, also offline, and a missing asset i
   expect(await page.evaluate(async () => (await fetch("missing.js")).status)).toBe(404);
   await ambit.stop();
   expect(await running()).toBe("B");
+});
+
+test.describe("with no copy for offline use", () => {
+  test.use({ serviceWorkers: "block" });
+
+  test("the page says that it is loading, and why it could not", async ({ ambit, page }) => {
+    for (const file of ["ambit-frontend.js", "ambit-frontend_bg.wasm"]) {
+      const { held, release } = gate();
+      await page.route(`**/${file}`, (route) => held.then(() => route.abort()));
+      await page.goto(ambit.url, { waitUntil: "commit" });
+      await expect(page.getByRole("status")).toContainText("Loading Ambit");
+      release();
+      await expect(page.getByRole("status")).toContainText("Ambit could not start");
+      await page.unrouteAll();
+    }
+    await expectAccessible(page);
+    await page.reload();
+    await expect(button(page, "Sign in")).toBeVisible();
+    await expect(page.getByText("Loading Ambit")).toBeHidden();
+  });
+});
+
+test("a frame that the page cannot read asks for a reload", async ({ ambit, page }) => {
+  await page.routeWebSocket("**/api/socket", (socket) => socket.send('{"type":"state","state":{}}'));
+  await ambit.open(page);
+  await expect(page.getByRole("alert")).toContainText("Reload it");
 });
 
 test.describe("behind a proxy", () => {

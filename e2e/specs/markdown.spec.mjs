@@ -101,3 +101,15 @@ test("P12: the HTML export reads as the page does, has no dead button, and loads
   await expectAccessible(page);
   expect(hits).toBe(0);
 });
+
+test("Arabic runs right to left, and a long path keeps its file's name in view", async ({ page, ambit }) => {
+  const file = `${"folder/".repeat(30)}name.txt`;
+  ambit.write(file, "text");
+  await send(await ambit.open(page), script({ call: "readFile", args: { path: file } }, { say: "مرحبا `first` ثم `second`" }));
+  await expect(button(page, "Copy reply")).toBeAttached();
+  const [first, second] = await Promise.all((await page.locator(".md code").all()).map((code) => code.boundingBox()));
+  expect(first.x).toBeGreaterThan(second.x);
+  const [frame, text] = await Promise.all([".tool .path", ".tool .path bdi"].map((part) => page.locator(part).boundingBox()));
+  expect(text.x).toBeLessThan(frame.x);
+  expect(text.x + text.width).toBeCloseTo(frame.x + frame.width, 0);
+});

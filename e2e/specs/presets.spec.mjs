@@ -1,4 +1,6 @@
-import { button, composer, expect, picker, script, send, sessionId, test, transcript } from "../fixtures.mjs";
+import { button, composer, expect, expectAccessible, picker, script, send, sessionId, test, transcript } from "../fixtures.mjs";
+import { gate } from "../support/gate.mjs";
+import { everything } from "../support/plugin.mjs";
 
 const READ = ["readFile", "listFiles", "searchFiles"];
 const stored = (page, key = "pi-tool-preset") => page.evaluate((name) => localStorage.getItem(name), key);
@@ -100,6 +102,7 @@ test("in a session a narrower pick moves the switches, and a wider one offers a 
 
   await picker(page).selectOption("full");
   await expect(picker(page)).toHaveValue("custom");
+  await expectAccessible(page);
   await button(page, "Continue with Full").click();
   await expect(picker(page)).toHaveValue("full");
   await expect(transcript(page)).toContainText("first words");
@@ -124,6 +127,7 @@ test("P2: a tab that is cut off runs with no more than it shows", async ({ ambit
   await expect.poll(() => model.requests.length).toBe(2);
   expect([offered(model), ambit.read("note.txt")]).toEqual([READ.toSorted(), null]);
   await expect(picker(page)).toHaveValue("readOnly");
+  await expect(page.getByText("its label may be out of date")).toBeVisible();
 
   cut = false;
   await expect(picker(page)).toHaveValue("default");
@@ -173,10 +177,52 @@ test("custom presets and folder defaults sync between tabs, work offline, and se
   await expect(picker(second)).toHaveValue("custom:Edit, no web");
 
   await button(page, "Presets").click();
+  await expectAccessible(page);
   await button(page, "Delete Edit, no web").click();
   await page.keyboard.press("Escape");
   await expect(picker(page)).toHaveValue("readOnly");
   await expect(picker(second)).toHaveValue("custom");
+});
+
+test("a prompt sent while the page loads gets no more than the label showed at the press", async ({ ambit, model, page }) => {
+  await page.addInitScript((folder) => {
+    localStorage.setItem("pi-tool-preset", "readOnly");
+    localStorage.setItem(`ambit-folder-preset:${folder}`, "full");
+  }, ambit.cwd);
+  const { held, release } = gate();
+  await page.route("**/api/info", (route) => held.then(() => route.continue()));
+  await ambit.open(page);
+  await expect(picker(page)).toHaveValue("readOnly");
+  await send(page, "hello");
+  release();
+  await expect(transcript(page)).toContainText("done");
+  expect(offered(model)).toEqual(READ.toSorted());
+});
+
+test("a plugin's tools show on the label, join a custom preset one by one, and switch off together", async ({ ambit, model, page }) => {
+  await ambit.api("plugins/demo", everything, "PUT");
+  await ambit.open(page);
+  await button(page, "Presets").click();
+  await page.getByRole("textbox", { name: "Name" }).fill("Echo");
+  await page.getByRole("checkbox", { name: "demo__echo" }).check();
+  await button(page, "Save preset").click();
+  await page.keyboard.press("Escape");
+  const plugins = page.getByRole("listitem").filter({ hasText: "Use plugins" });
+  await expect(plugins).toBeHidden();
+  await picker(page).selectOption("custom:Echo");
+  await expect(plugins).toContainText("demo__echo");
+  await send(page, script({ call: "demo__echo", args: { message: "there" } }));
+  await transcript(page).locator("summary").click();
+  await expect(transcript(page)).toContainText("Echo: there");
+  expect(offered(model).filter((name) => name.startsWith("demo"))).toEqual(["demo__echo"]);
+
+  await ambit.open(page, `/s/${await ambit.session({ toolNames: ["*"] })}`);
+  await button(page, "Tool switches").click();
+  await page.getByRole("switch", { name: "demo__echo" }).click();
+  await expect(page.getByText(/^Tools: .*bash, \d+ tools of demo\. /)).toBeVisible();
+  await expectAccessible(page);
+  await page.getByRole("switch", { name: "Plugin demo" }).click();
+  await expect.poll(async () => (await ambit.api(`agent/${sessionId(page)}`)).activeTools).toHaveLength(7);
 });
 
 test.describe("under a ceiling", () => {
@@ -186,6 +232,9 @@ test.describe("under a ceiling", () => {
     await ambit.open(page);
     await expect(picker(page)).toHaveValue("readOnly");
     await expect(picker(page).locator("option:disabled")).toHaveText([/^Default.*allows Read-only at most/, /^Full/]);
+    await picker(page).click();
+    await expectAccessible(page);
+    await page.keyboard.press("Escape");
     await send(page, "hello");
     await expect(transcript(page)).toContainText("done");
     await expect(composer(page)).toBeEmpty();

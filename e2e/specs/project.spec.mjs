@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { button, command, expect, expectAccessible, script, send, sessionId, test, transcript } from "../fixtures.mjs";
+import { button, command, composer, expect, expectAccessible, script, send, sessionId, test, transcript } from "../fixtures.mjs";
 
 async function openPanel(page) {
   await command(page, "Project files and changes");
@@ -39,6 +39,16 @@ test("a missing folder is named and not chosen", async ({ page, ambit }) => {
   await dialog.getByLabel("Path").fill(path.join(ambit.cwd, "nowhere"));
   await dialog.getByLabel("Path").press("Enter");
   await expect(dialog.getByRole("alert")).toContainText("nowhere");
+  await expectAccessible(page);
+});
+
+test("a chat whose folder has gone says so, and keeps the prompt", async ({ page, ambit }) => {
+  await ambit.open(page);
+  await expect(button(page, /Change folder/)).toContainText(ambit.cwd);
+  fs.rmdirSync(ambit.cwd);
+  await send(page, "hello");
+  await expect(page.getByRole("alert")).toContainText(ambit.cwd);
+  await expect(composer(page)).toHaveValue("hello");
   await expectAccessible(page);
 });
 

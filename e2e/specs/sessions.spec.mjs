@@ -12,6 +12,9 @@ test("sessions are grouped by project, and can be renamed, pinned and deleted", 
   await expect(list(page).getByRole("heading")).toHaveText(["elsewhere", "project"]);
   await expect(row(page, "alpha")).toContainText("NoneUnread");
 
+  await button(page, "Start a chat in elsewhere").click();
+  await expect(button(page, /Change folder/)).toContainText(`${ambit.home}/elsewhere`);
+
   await button(page, "Options for alpha").click();
   await page.getByRole("textbox", { name: "Title" }).fill("<b>gamma</b>");
   await page.keyboard.press("Enter");
@@ -25,6 +28,7 @@ test("sessions are grouped by project, and can be renamed, pinned and deleted", 
   await button(page, "Delete for good").click();
   await expect(second.getByText("There is no such session")).toBeVisible();
   await expect(list(page).getByRole("listitem")).toHaveText([/^<b>gamma<\/b>/]);
+  await expectAccessible(second);
 });
 
 test("the list comes in pages, with every pinned session on the first", async ({ ambit, page }) => {
@@ -125,6 +129,8 @@ test("the palette and the shortcuts reach everything without a mouse", async ({ 
   await expect(page).toHaveURL(`${ambit.url}/`);
   await page.keyboard.press("Control+/");
   await expect(picker(page)).toBeFocused();
+  await page.keyboard.press("Control+i");
+  await expect(composer(page)).toBeFocused();
 });
 
 test("on a phone the preset stays in view, and the list is a drawer", async ({ ambit, page }) => {
@@ -140,4 +146,14 @@ test("on a phone the preset stays in view, and the list is a drawer", async ({ a
   await expect(list(page)).toBeHidden();
   await expect(transcript(page).getByText("END-OF-STREAM")).toBeInViewport();
   await expect(picker(page)).toBeInViewport({ ratio: 1 });
+});
+
+test("at 320 px the label is whole beside all of a run's buttons", async ({ ambit, page }) => {
+  await page.setViewportSize({ width: 320, height: 600 });
+  await picker(await ambit.open(page)).selectOption("readOnly");
+  await send(page, script({ stream: 10_000, everyMs: 100 }));
+  await expect(button(page, "Stop")).toBeVisible();
+  await composer(page).fill("more");
+  for (const name of ["Steer", "Stop", "Send", "Tool switches"]) await expect(button(page, name)).toBeInViewport({ ratio: 1 });
+  expect(await page.locator(".picker-face .clip").evaluate((label) => label.scrollWidth - label.clientWidth)).toBe(0);
 });

@@ -1,8 +1,7 @@
 // Setting up a provider, a plugin and a phone from the page.
 import path from "node:path";
 import { button, command, expect, expectAccessible, script, send, test, transcript } from "../fixtures.mjs";
-
-const everything = path.join(import.meta.dirname, "../node_modules/@modelcontextprotocol/server-everything/dist/index.js");
+import { everything } from "../support/plugin.mjs";
 
 async function openSettings(page, name) {
   await command(page, name);
@@ -73,7 +72,7 @@ test.describe("with no provider", () => {
 
 test("a pasted plugin runs only after its command is confirmed, and can be restarted and removed", async ({ page, ambit }) => {
   const dialog = await openSettings(await ambit.open(page), "Plugins");
-  const demo = { type: "stdio", command: process.execPath, args: [everything, "stdio"], env: { NOTE: "a b" }, autoApprove: [] };
+  const demo = { type: "stdio", ...everything, env: { NOTE: "a b" }, autoApprove: [] };
   await review(dialog, `\uFEFF${JSON.stringify({ mcpServers: { demo } }, null, 2).replaceAll("\n", "\r\n")}`);
   await expect(dialog.locator("pre")).toHaveText(/^NOTE="a b" .*server-everything.* stdio$/);
   await expect(dialog).toContainText("Ambit ignores these settings: autoApprove.");
@@ -138,6 +137,7 @@ test.describe("with a host name in the config", () => {
     const dialog = await openSettings(await ambit.open(page), "Sign a phone in");
     await expect(dialog).toContainText("--hostname 0.0.0.0");
     await expect(dialog.getByRole("img")).toHaveCount(0);
+    await expectAccessible(page);
 
     await dialog.getByLabel("Address").fill(`http://ambit.test:${ambit.port}`);
     await expect(dialog.getByRole("img", { name: "QR code" })).toBeVisible();

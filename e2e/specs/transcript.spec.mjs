@@ -1,4 +1,4 @@
-import { button, expect, expectAccessible, script, send, sessionId, test, transcript } from "../fixtures.mjs";
+import { button, command, expect, expectAccessible, script, send, sessionId, test, transcript } from "../fixtures.mjs";
 import { longSession } from "../support/history.mjs";
 
 const numbers = async (page, pattern) => [...(await transcript(page).textContent()).matchAll(pattern)].map((match) => Number(match[1]));
@@ -25,6 +25,27 @@ test("W2: the line being read stays put while the reply streams and when it ends
 
   await button(page, "Latest").click();
   await expect(button(page, "Continue")).toBeInViewport();
+});
+
+test("the reader stays at the end when the window or a panel changes the width", async ({ ambit, page }) => {
+  await send(await ambit.open(page), script({ stream: 400 }));
+  await expect(button(page, "Copy reply")).toBeAttached();
+  // On a phone the panel takes the transcript's place, so that step has a second half.
+  for (const changes of [[390], ["panel", 1280], ["panel"], [600], [1280]]) {
+    for (const change of changes) await (change === "panel" ? command(page, "Project files") : page.setViewportSize({ width: change, height: 800 }));
+    await expect.poll(() => below(page)).toBeLessThan(2);
+  }
+  await expect(button(page, "Latest")).toBeHidden();
+});
+
+test("a command's output shows as it comes, without a terminal's codes, until it is stopped", async ({ ambit, page }) => {
+  const args = { command: "printf '10%%\\r\\033[32mbuilt\\033[0m\\n'; sleep 100", access: "host" };
+  await ambit.open(page, `/s/${await ambit.session({ toolNames: ["*"], message: script({ call: "bash", args }) })}`);
+  await button(page, "Allow once").click();
+  await expect(transcript(page).locator("pre")).toHaveText("built");
+  await expectAccessible(page);
+  await page.keyboard.press("Control+.");
+  await expect(transcript(page).locator("summary")).toContainText("stopped");
 });
 
 test("W5: a socket that drops in mid-reply doubles and loses nothing", async ({ ambit, page }) => {

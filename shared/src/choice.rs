@@ -178,6 +178,22 @@ pub fn within(inner: &[String], outer: &[String]) -> bool {
     inner.iter().all(|name| tool::covers(outer, name))
 }
 
+/// The tools that both lists cover.
+pub fn common(first: Vec<String>, second: Vec<String>) -> Vec<String> {
+    if within(&second, &first) {
+        second
+    } else {
+        first.into_iter().filter(|name| tool::covers(&second, name)).collect()
+    }
+}
+
+/// `tools` with all of `names`, or with none of them.
+pub fn switched(mut tools: Vec<String>, names: &[String], on: bool) -> Vec<String> {
+    tools.retain(|tool| !names.contains(tool));
+    tools.extend_from_slice(if on { names } else { &[] });
+    tools
+}
+
 /// A custom preset called "Read only" would be a label that lies.
 fn is_reserved(name: &str) -> bool {
     name.replace(' ', "").parse::<ToolPreset>().is_ok()

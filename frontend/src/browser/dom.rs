@@ -32,7 +32,7 @@ pub fn focus(id: &'static str) {
 
 /// On a touch screen, focus on a field would bring up a keyboard that nobody asked for.
 pub fn focus_unless_touch(id: &'static str) {
-    if !matches_media("(pointer: coarse)") {
+    if !is_touch() {
         focus(id);
     }
 }
@@ -51,6 +51,10 @@ pub fn give_focus_back(opener: Option<Element>, fallback: Option<&'static str>) 
             focus_unless_touch(fallback);
         }
     });
+}
+
+pub fn is_touch() -> bool {
+    matches_media("(pointer: coarse)")
 }
 
 pub fn is_hidden() -> bool {

@@ -5,6 +5,7 @@ use js_sys::Array;
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, WebSocket};
 
+use super::Failure;
 use crate::browser::{hex, location};
 
 /// Dropping it closes the connection, after which it calls nothing.
@@ -15,16 +16,18 @@ pub struct Socket {
 }
 
 impl Socket {
-    pub fn open(token: &str, on_open: impl FnMut() + 'static, on_frame: impl Fn(Frame) + 'static) -> Option<Self> {
+    pub fn open(
+        token: &str,
+        on_open: impl FnMut() + 'static,
+        on_frame: impl Fn(Result<Frame, Failure>) + 'static,
+    ) -> Option<Self> {
         let url =
             location::socket_override().unwrap_or_else(|| location::root().replacen("http", "ws", 1) + "api/socket");
         let protocols = Array::of2(&SOCKET_PROTOCOL.into(), &[TOKEN_PROTOCOL, &hex(token.as_bytes())].concat().into());
         let socket = WebSocket::new_with_str_sequence(&url, &protocols).ok()?;
         let on_open = Closure::new(on_open);
         let on_message = Closure::new(move |message: MessageEvent| {
-            if let Some(Ok(frame)) = message.data().as_string().map(|text| super::parse(&text)) {
-                on_frame(frame);
-            }
+            on_frame(super::parse(&message.data().as_string().unwrap_or_default()));
         });
         socket.set_onopen(Some(on_open.as_ref().unchecked_ref()));
         socket.set_onmessage(Some(on_message.as_ref().unchecked_ref()));

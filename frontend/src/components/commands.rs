@@ -5,7 +5,7 @@ use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
-use super::composer::PICKER_ID;
+use super::composer::{MESSAGE_ID, PICKER_ID};
 use super::dock::APPROVALS_ID;
 use super::sidebar::focus_search;
 use crate::browser::{dom, theme};
@@ -32,11 +32,12 @@ const fn command(
 }
 
 #[rustfmt::skip]
-pub static COMMANDS: [Command; 20] = [
+pub static COMMANDS: [Command; 21] = [
     command(Icon::Shield, "Go to the approval", "Shift+Y", waiting, |_| dom::focus(APPROVALS_ID)),
     command(Icon::Stop, "Stop the run", ".", |app| app.chat.is_busy(), App::stop),
     command(Icon::Plus, "New chat", "Shift+O", always, |app| app.go(Route::default())),
     command(Icon::Search, "Search sessions", "Shift+F", always, focus_search),
+    command(Icon::Chat, "Write a message", "I", always, |_| dom::focus(MESSAGE_ID)),
     command(Icon::Shield, "Pick a preset", "/", always, |_| dom::focus(PICKER_ID)),
     command(Icon::Sliders, "Tool switches", "", loaded, |app| app.show(Overlay::Switches)),
     command(Icon::Folder, "Choose a folder", "", |app| !app.in_session(), |app| app.show(Overlay::Folder)),

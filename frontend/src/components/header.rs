@@ -13,7 +13,7 @@ use crate::state::{App, Overlay, Route};
 pub fn Header() -> impl IntoView {
     let app = App::get();
     let title = move || match app.in_session() {
-        true => app.chat.with(|state| title_or_untitled(&state.title)),
+        true => app.chat.with(|state| Some(title_or_untitled(&state.title))).unwrap_or_else(|| "Session".to_owned()),
         false => "New chat".to_owned(),
     };
     let session_actions = move || {
@@ -29,7 +29,7 @@ pub fn Header() -> impl IntoView {
             {button("icon narrow-only", Icon::Menu, "Open the session list", || open_drawer(app))}
             <div class="header-title">
                 <h1 class="clip">{title}</h1>
-                <span class="clip">{move || app.chat.with(|state| state.cwd.clone())}</span>
+                <span class="path"><bdi dir="ltr">{move || app.chat.with(|state| state.cwd.clone())}</bdi></span>
             </div>
             {button("icon", Icon::Folder, "Project files and changes", || app.toggle_project_panel())}
             {when(|| app.chat.state.read().is_some(), session_actions)}

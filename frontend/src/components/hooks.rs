@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use ambit_shared::event::ImageRef;
-use ambit_shared::tool;
 use ambit_shared::view::{Action, Hooks};
 use leptos::prelude::*;
 use web_sys::Url;
 
-use crate::browser::time;
+use super::composer::MESSAGE_ID;
+use crate::browser::{dom, time};
 use crate::state::App;
 
 pub fn provide_hooks(app: &'static App) {
@@ -22,12 +22,17 @@ pub fn provide_hooks(app: &'static App) {
 }
 
 fn act(app: &'static App, action: Action) {
+    // These take their own button away, and the focus would go with it.
+    if matches!(action, Action::Undo { .. } | Action::SwitchOn { .. } | Action::Retry { .. }) {
+        dom::focus_unless_touch(MESSAGE_ID);
+    }
     match action {
         Action::Copy(text) => app.copy(&text),
         Action::Fork { before } => app.fork(Some(before)),
         Action::Edit { seq, message } => app.edit(seq, message),
         Action::Undo { turn, path } => app.undo(Some(turn), path),
         Action::MoreTools { tool } => app.continue_with_tool(&tool),
+        Action::SwitchOn { tool } => app.switch_tools(&[tool], true),
         Action::Retry { .. } => app.resume(),
     }
 }
@@ -39,7 +44,10 @@ fn offers(app: &App, action: &Action) -> bool {
         Action::MoreTools { tool } => {
             app.catalog.ceiling().allows(tool)
                 && app.catalog.tool_names().contains(tool)
-                && app.chat.with(|state| !tool::covers(&state.active_tools, tool))
+                && app.chat.with(|state| !state.granted_tools.contains(tool))
+        }
+        Action::SwitchOn { tool } => {
+            app.chat.with(|state| state.granted_tools.contains(tool) && !state.active_tools.contains(tool))
         }
         Action::Retry { seq } => !app.chat.is_busy() && app.transcript.final_halt() == Some(*seq),
     }

@@ -122,13 +122,20 @@ fn group_view(app: &'static App, group: Group) -> AnyView {
             Group::Project(_) => Icon::Folder,
         },
     );
+    let start = matches!(group, Group::Project(_)).then(|| {
+        let (label, folder) = (["Start a chat in ", &folder_name(&name)].concat(), name.clone());
+        button("icon", Icon::Plus, label, move || {
+            app.catalog.chosen_folder.set(Some(folder.clone()));
+            app.go(Route::default());
+        })
+    });
     let rows = move || {
         let (list, searching) = (app.sessions.shown().read(), app.sessions.found.read().is_some());
         list.iter().flat_map(|list| &list.sessions).filter(|row| group_of(row, searching) == group).cloned().collect()
     };
     let heading = folder_name(&name);
     view! {
-        <h2 title=name>{icon.view()}<span class="clip">{heading}</span></h2>
+        <div class="group-head"><h2 title=name>{icon.view()}<span class="clip">{heading}</span></h2>{start}</div>
         <ul>{each(rows, row_key, move |row| row_view(app, row))}</ul>
     }
     .into_any()

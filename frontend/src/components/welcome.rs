@@ -1,15 +1,17 @@
 //! The new chat: its folder, and what its preset will allow.
 
-use ambit_shared::tool::{self, BASH, EDIT_FILE, HTTP_FETCH, READ_FILE, SEARCH_FILES, WRITE_FILE};
-use ambit_shared::view::{Icon, preset_class};
+use ambit_shared::preset::ToolPreset;
+use ambit_shared::tool::{self, BASH, EDIT_FILE, HTTP_FETCH, LIST_FILES, READ_FILE, SEARCH_FILES, WRITE_FILE};
+use ambit_shared::view::{Icon, preset_class, tools_in_brief};
 use leptos::prelude::*;
 
 use super::controls::folder_name;
+use super::swap;
 use crate::state::{App, Overlay};
 
 /// An ability, and the tools of which any one gives it.
 const ABILITIES: [(Icon, &str, &[&str]); 4] = [
-    (Icon::Eye, "Read files", &[READ_FILE, SEARCH_FILES]),
+    (Icon::Eye, "Read files", &[READ_FILE, LIST_FILES, SEARCH_FILES]),
     (Icon::Pencil, "Edit files", &[WRITE_FILE, EDIT_FILE]),
     (Icon::Globe, "Fetch sites", &[HTTP_FETCH]),
     (Icon::Terminal, "Run commands", &[BASH]),
@@ -29,6 +31,10 @@ pub fn Welcome() -> impl IntoView {
             </li>
         }
     };
+    let plugins = |tools| {
+        view! { <li class="allowed plugins">{Icon::Plug.view()}<strong>"Use plugins"</strong><span>{tools}</span></li> }
+            .into_any()
+    };
     let folder = move || app.catalog.folder();
     view! {
         <div class="welcome">
@@ -38,13 +44,22 @@ pub fn Welcome() -> impl IntoView {
                 {Icon::Folder.view()}
                 <span class="folder-names">
                     <strong class="clip">{move || folder_name(&folder())}</strong>
-                    <span class="clip">{folder}</span>
+                    <span class="path"><bdi dir="ltr">{folder}</bdi></span>
                 </span>
                 <span class="folder-change">"Change folder"</span>
             </button>
             <ul class=move || ["abilities ", preset_class(app.label().and_then(|label| label.preset()))].concat()>
                 {ABILITIES.into_iter().map(ability).collect_view()}
+                {swap(|| plugin_tools(app), String::clone, plugins)}
             </ul>
         </div>
     }
+}
+
+/// The label's plugin tools in words, if it has any.
+fn plugin_tools(app: &App) -> Option<String> {
+    let label = app.label()?;
+    let mut tools = if label.preset() == Some(ToolPreset::Full) { app.catalog.tool_names() } else { label.tools };
+    tools.retain(|name| !tool::BUILT_IN.contains(&name.as_str()));
+    (!tools.is_empty()).then(|| tools_in_brief(&tools))
 }

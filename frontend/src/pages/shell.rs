@@ -24,9 +24,15 @@ pub fn view(app: &'static App) -> AnyView {
             app.attach(files::list(event.data_transfer().and_then(|data| data.files())));
         }
     };
-    let offline = || {
-        let words =
-            "Offline: Ambit’s server does not answer. Presets and drafts still work, and nothing is sent by itself.";
+    let offline = move || {
+        let words = move || match app.chat.state.read().is_some() {
+            true => {
+                "Offline: Ambit’s server does not answer, so this session and its label may be out of date. Your draft is kept."
+            }
+            false => {
+                "Offline: Ambit’s server does not answer. Presets and drafts still work, and nothing is sent by itself."
+            }
+        };
         view! { <p class="banner">{Icon::Alert.view()}{words}</p> }.into_any()
     };
     let scrim = move || view! { <div class="scrim" on:click=move |_| app.drawer.set(false)></div> }.into_any();

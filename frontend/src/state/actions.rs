@@ -128,8 +128,15 @@ impl App {
         let (preset, active) = (ToolPreset::narrowest_with(tool), self.shown_tools());
         let mut tool_names = Choice::BuiltIn(preset).tool_names();
         tool_names.extend(active.into_iter().filter(|name| !preset.allows(name)));
+        let (parent, stop) = (self.session_id(), self.session_path("/abort"));
         self.attempt(async move {
-            if let Some(id) = self.make_fork(Some(tool_names), None).await? {
+            // Otherwise two runs would do the same work in one folder.
+            if self.chat.is_busy() {
+                self.client.text("POST", &stop, json(&Bare::default())).await?;
+            }
+            if self.session_id() == parent
+                && let Some(id) = self.make_fork(Some(tool_names), None).await?
+            {
                 self.go_with_draft(&id);
                 self.until_ready(&id).await?;
                 self.resume();

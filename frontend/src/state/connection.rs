@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::App;
 use crate::browser::time;
-use crate::client::Socket;
+use crate::client::{Failure, Socket};
 
 /// The server pings every 20 seconds, so a socket that is silent for this long is dead.
 const SILENCE_MS: i32 = 30_000;
@@ -95,9 +95,14 @@ impl App {
         self.refresh_catalog();
     }
 
-    fn receive(&'static self, frame: Frame) {
+    fn receive(&'static self, frame: Result<Frame, Failure>) {
         let Self { connection, chat, transcript, .. } = self;
         connection.heard.set_value(true);
+        // A frame of a newer server may have changed the label, so it is not dropped in silence.
+        let frame = match frame {
+            Ok(frame) => frame,
+            Err(failure) => return self.fail(failure.message),
+        };
         match frame {
             Frame::Ping => {}
             Frame::Refresh => self.refresh_lists(),

@@ -1,7 +1,7 @@
 //! The label on the screen, and the moves that change it. What is sent as `toolNames` comes from here alone.
 
 use ambit_shared::api::SetTools;
-use ambit_shared::choice::{Choice, within};
+use ambit_shared::choice::{Choice, switched, within};
 use ambit_shared::preset::ToolPreset;
 use ambit_shared::tool;
 use leptos::prelude::*;
@@ -77,11 +77,8 @@ impl App {
         }
     }
 
-    pub fn switch_tool(&'static self, name: &str, on: bool) {
-        let mut tools = self.chat.switches();
-        tools.retain(|tool| tool != name);
-        tools.extend(on.then(|| name.to_owned()));
-        self.switch_to(tools);
+    pub fn switch_tools(&'static self, names: &[String], on: bool) {
+        self.switch_to(switched(self.chat.switches(), names, on));
     }
 
     /// One request is in flight at a time, so that quick clicks reach the server in order.

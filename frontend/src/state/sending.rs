@@ -1,6 +1,7 @@
 //! Sending the draft. It leaves the composer at once, and comes back if the server does not take it.
 
 use ambit_shared::api::{Created, ImageUpload, NewSession, Prompt, Reasoning};
+use ambit_shared::choice::common;
 use ambit_shared::limits::MESSAGE_BYTES;
 use leptos::prelude::*;
 
@@ -54,9 +55,12 @@ impl App {
         request_id: String,
         steer: bool,
     ) -> Result<Option<Created>, Failure> {
+        // The label may change while the chat loads, and the one that was on the screen at the press still binds.
+        let pressed = self.label().map(|label| label.tools);
         self.until_ready(owner).await?;
+        let tools = pressed.into_iter().fold(self.shown_tools(), common);
         let (message, images) = (contents.text.clone(), contents.images.iter().filter_map(upload).collect());
-        let (tool_names, request_id) = (Some(self.shown_tools()), Some(request_id));
+        let (tool_names, request_id) = (Some(tools), Some(request_id));
         if !owner.is_empty() {
             self.follow_latest();
             let prompt = Prompt { message, images, tool_names, steer, request_id };

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::controls::{action_button, counted};
-use super::{Action, Diff, DiffStat, Icon, fold};
+use super::{Action, Diff, DiffStat, Icon, file_path, fold};
 use crate::event::FileChange;
 
 pub(super) fn changes(turn: u32, files: Vec<FileChange>) -> AnyView {
@@ -27,7 +27,7 @@ fn changed_file(turn: u32, FileChange { path, created, added, removed, diff }: F
     let undo = action_button("icon", Icon::Undo, "Undo", Action::Undo { turn, path: Some(path.clone()) });
     let summary = view! {
         {Icon::File.view()}
-        <span class="subject">{path}</span>
+        {file_path(path)}
         {created.then(|| view! { <span class="tag">"new"</span> })}
         <DiffStat added removed />
     };

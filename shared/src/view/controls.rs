@@ -5,13 +5,17 @@ use std::time::Duration;
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
-use super::{Action, Hooks, Icon};
+use super::{Action, Hooks, Icon, PresetBadge};
+use crate::preset::ToolPreset;
 
 /// A button that shows while its action is on offer. With the class `icon`, the label is only a tooltip.
 pub(super) fn action_button(class: &'static str, icon: Icon, label: &'static str, action: Action) -> AnyView {
     let Hooks { act: Some(act), offers, .. } = Hooks::current() else { return ().into_any() };
-    let tip = match &action {
-        Action::Undo { path: Some(path), .. } => format!("{label} {path}"),
+    // A click starts a run under a wider label, so that label is on the button.
+    let wider = if let Action::MoreTools { tool } = &action { Some(ToolPreset::narrowest_with(tool)) } else { None };
+    let tip = match (&action, wider) {
+        (_, Some(preset)) => format!("{label}: {}", preset.label()),
+        (Action::Undo { path: Some(path), .. }, _) => format!("{label} {path}"),
         _ => label.to_owned(),
     };
     let asked = action.clone();
@@ -22,6 +26,7 @@ pub(super) fn action_button(class: &'static str, icon: Icon, label: &'static str
             <button type="button" class=class title=tip.clone() aria-label=tip.clone() on:click=move |_| act(action.clone())>
                 {icon.view()}
                 {(class != "icon").then_some(label)}
+                {wider.map(|preset| view! { <PresetBadge preset=Some(preset) /> })}
             </button>
         }
     };
@@ -86,6 +91,11 @@ impl Tone {
 pub fn callout(tone: Tone, icon: Icon, words: AnyView, action: Option<AnyView>) -> AnyView {
     view! { <div class=tone.on("callout")>{icon.view()}<div class="callout-text">{words}</div>{action}</div> }
         .into_any()
+}
+
+/// A path that loses its start, and not its name, where there is no room.
+pub fn file_path(path: String) -> AnyView {
+    view! { <span class="subject path"><bdi dir="ltr">{path}</bdi></span> }.into_any()
 }
 
 /// A word or two of state.

@@ -7,7 +7,7 @@ use super::controls::action_button;
 use super::preset::tool_set;
 use super::reply::reply;
 use super::tool_call::tool_result;
-use super::{Action, CopyButton, Hooks, Icon, Markdown, Tone, callout, fold};
+use super::{Action, CopyButton, Hooks, Icon, Markdown, Tone, callout, fold, tools_in_brief};
 use crate::event::{Decided, Decision, Entry, Event, Granted, ImageRef, Undone, UserMessage};
 
 #[component]
@@ -17,7 +17,9 @@ pub fn EntryView(entry: Entry) -> impl IntoView {
         Event::User(message) => user_message(entry.seq, message),
         Event::Assistant(message) => reply(entry.seq, &message),
         Event::Tool(result) => tool_result(result),
-        Event::Switched { tools } => note(Icon::Sliders, view! { "Tools switched to "{tool_set(&tools)} }.into_any()),
+        Event::Switched { tools } => {
+            note(Icon::Sliders, view! { "Tools switched to "{tool_set(&tools, tools_in_brief)} }.into_any())
+        }
         Event::Decided(decided) => decision(decided),
         Event::Withdrawn { scope } => {
             note(Icon::Lock, format!("You withdrew the approval for {}.", scope.describe()).into_any())
@@ -67,7 +69,8 @@ fn grant(granted: &Granted) -> AnyView {
         );
         callout(Tone::Warning, Icon::Plug, words.into_any(), None)
     });
-    view! { {note(Icon::Shield, view! { {opening}{tool_set(&granted.active)} }.into_any())}{missing} }.into_any()
+    view! { {note(Icon::Shield, view! { {opening}{tool_set(&granted.active, tools_in_brief)} }.into_any())}{missing} }
+        .into_any()
 }
 
 fn decision(Decided { approval, decision, reason }: Decided) -> AnyView {

@@ -30,6 +30,10 @@ pub enum Action {
     MoreTools {
         tool: String,
     },
+    /// Switch on a tool that the grant has.
+    SwitchOn {
+        tool: String,
+    },
     /// Take up the run that halted at entry `seq`.
     Retry {
         seq: u32,

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::Icon;
+use super::{Icon, counted};
 use crate::preset::ToolPreset;
 
 /// The class that sets `--tier` and `--tier-soft`.
@@ -38,9 +38,31 @@ pub fn PresetBadge(preset: Option<ToolPreset>) -> impl IntoView {
     }
 }
 
-/// The tools by name, after the badge of the preset that they match exactly, if one does.
-pub(super) fn tool_set(tools: &[String]) -> AnyView {
+/// The tools grouped under the name of their plugin, which is empty for the built-in ones.
+pub fn by_plugin(tools: &[String]) -> Vec<(String, Vec<String>)> {
+    let mut groups: Vec<(String, Vec<String>)> = Vec::new();
+    for tool in tools {
+        let plugin = tool.split_once("__").map_or("", |(plugin, _)| plugin);
+        match groups.iter_mut().find(|(name, _)| name == plugin) {
+            Some((_, group)) => group.push(tool.clone()),
+            None => groups.push((plugin.to_owned(), vec![tool.clone()])),
+        }
+    }
+    groups
+}
+
+/// The tools by name, but a plugin's by their number once there are several.
+pub fn tools_in_brief(tools: &[String]) -> String {
+    let brief = |(plugin, group): (String, Vec<String>)| match plugin.is_empty() || group.len() < 3 {
+        true => group.join(", "),
+        false => format!("{} of {plugin}", counted(group.len(), "tool")),
+    };
+    by_plugin(tools).into_iter().map(brief).collect::<Vec<_>>().join(", ")
+}
+
+/// The tools as `words` puts them, after the badge of the preset that they match exactly, if one does.
+pub(super) fn tool_set(tools: &[String], words: fn(&[String]) -> String) -> AnyView {
     let badge = ToolPreset::matching(tools).map(|preset| view! { <PresetBadge preset=Some(preset) /> });
-    let names = if tools.is_empty() { "no tools".to_owned() } else { tools.join(", ") };
+    let names = if tools.is_empty() { "no tools".to_owned() } else { words(tools) };
     view! { {badge}" "<span class="tool-names">{names}</span> }.into_any()
 }

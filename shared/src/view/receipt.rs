@@ -39,8 +39,8 @@ pub fn ReceiptView(receipt: Receipt) -> impl IntoView {
             <dl class="receipt-figures">{Vec::from(figures)}</dl>
             <dl class="receipt-facts">
                 <dt>"Folder"</dt><dd>{subject(&receipt.cwd)}</dd>
-                <dt>"Granted"</dt><dd>{tool_set(&receipt.granted_tools)}</dd>
-                <dt>"Active now"</dt><dd>{tool_set(&receipt.active_tools)}</dd>
+                <dt>"Granted"</dt><dd>{every_tool(&receipt.granted_tools)}</dd>
+                <dt>"Active now"</dt><dd>{every_tool(&receipt.active_tools)}</dd>
             </dl>
             <SandboxView sandbox=receipt.sandbox.clone() />
             {sections.map(|(title, count, row)| section(title, count, &receipt, row)).collect_view()}
@@ -56,7 +56,7 @@ pub fn SandboxView(sandbox: Sandbox) -> impl IntoView {
         false => (Tone::Warning, Icon::Alert, "There is no sandbox for shell commands"),
     };
     let outside = match sandbox.host_access {
-        HostAccess::Ask => "A command outside the sandbox asks first.",
+        HostAccess::Ask => "A command outside the sandbox needs your approval.",
         HostAccess::Allow => "The config lets commands run outside the sandbox without asking.",
         HostAccess::Deny => "The config forbids commands outside the sandbox.",
     };
@@ -76,6 +76,10 @@ fn section(title: &'static str, count: usize, receipt: &Arc<Receipt>, row: Row) 
     view! { <h3>{title}</h3>{parts.collect_view()} }.into_any()
 }
 
+fn every_tool(tools: &[String]) -> AnyView {
+    tool_set(tools, |tools| tools.join(", "))
+}
+
 fn subject(text: &str) -> AnyView {
     view! { <span class="subject">{text.to_owned()}</span> }.into_any()
 }
@@ -86,7 +90,7 @@ fn time(at: u64) -> Option<AnyView> {
 
 fn switch(receipt: &Receipt, index: usize) -> AnyView {
     let switch = &receipt.switches[index];
-    view! { <div>{tool_set(&switch.active_tools)}</div>{time(switch.at)} }.into_any()
+    view! { <div>{every_tool(&switch.active_tools)}</div>{time(switch.at)} }.into_any()
 }
 
 fn file(receipt: &Receipt, index: usize) -> AnyView {

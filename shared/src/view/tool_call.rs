@@ -4,7 +4,8 @@ use leptos::prelude::*;
 
 use super::controls::action_button;
 use super::entry::images;
-use super::{Action, Diff, DiffStat, Icon, Tone, callout, fold, tag};
+use super::output::legible;
+use super::{Action, Diff, DiffStat, Icon, Tone, callout, file_path, fold, tag};
 use crate::event::{Access, Effect, FileChange, Outcome, ToolResult};
 use crate::tool;
 
@@ -30,7 +31,7 @@ pub(super) fn tool_result(result: ToolResult) -> AnyView {
 pub fn RunningCallView(name: String, subject: String, #[prop(into)] output: Signal<String>) -> impl IntoView {
     let tail = move || {
         let output = output.read();
-        output[output.ceil_char_boundary(output.len().saturating_sub(LIVE_OUTPUT_BYTES))..].to_owned()
+        legible(&output[output.ceil_char_boundary(output.len().saturating_sub(LIVE_OUTPUT_BYTES))..])
     };
     let has_output = Memo::new(move |_| !output.read().is_empty());
     let live = move || view! { <pre class="output live" tabindex="0"><span>{tail}</span></pre> };
@@ -55,13 +56,11 @@ fn headline(name: &str, subject: &str) -> AnyView {
         tool::BASH => Icon::Terminal,
         _ => Icon::Plug,
     };
-    view! {
-        {icon.view()}
-        <span class="tool-name">{name.to_owned()}</span>
-        " "
-        <span class="subject">{subject.to_owned()}</span>
-    }
-    .into_any()
+    let subject = match icon {
+        Icon::File | Icon::Pencil => file_path(subject.to_owned()),
+        _ => view! { <span class="subject">{subject.to_owned()}</span> }.into_any(),
+    };
+    view! { {icon.view()}<span class="tool-name">{name.to_owned()}</span>" "{subject} }.into_any()
 }
 
 fn changed_files(result: &ToolResult) -> impl Iterator<Item = &FileChange> {
@@ -109,7 +108,8 @@ fn body(result: &ToolResult) -> AnyView {
     let diffs: Vec<_> = changed_files(result).map(|change| view! { <Diff diff=change.diff.clone() /> }).collect();
     let text = (diffs.is_empty() || result.outcome != Outcome::Done).then(|| {
         let text = if result.text.is_empty() { "No output." } else { &result.text };
-        view! { <pre class="output" tabindex="0">{text.to_owned()}</pre> }
+        let text = if result.name == tool::BASH { legible(text) } else { text.to_owned() };
+        view! { <pre class="output" tabindex="0">{text}</pre> }
     });
     view! { {diffs}{text}{images(&result.images)} }.into_any()
 }
@@ -121,7 +121,10 @@ fn refusal(ToolResult { name, subject, outcome, text, .. }: ToolResult) -> AnyVi
         <span class="refused-call">{format!("{name} {subject}")}</span>
         <p>{text.strip_prefix("Refused: ").unwrap_or(&text).to_owned()}</p>
     };
-    let offer = (outcome == Outcome::NotAllowed)
-        .then(|| action_button("small", Icon::Branch, "Continue with more tools", Action::MoreTools { tool: name }));
+    let offer = (outcome == Outcome::NotAllowed).then(|| {
+        let switch = action_button("small", Icon::Sliders, "Switch it on", Action::SwitchOn { tool: name.clone() });
+        let fork = action_button("small", Icon::Branch, "Continue with more tools", Action::MoreTools { tool: name });
+        vec![switch, fork].into_any()
+    });
     callout(Tone::Danger, Icon::Ban, words.into_any(), offer)
 }

@@ -126,8 +126,8 @@ fn meter(app: &'static App) -> AnyView {
         <span class="usage" title=move || app.chat.with(breakdown)>
             <meter max="100" low="70" high="90" optimum="0" aria-label="Context used" hidden=move || percent().is_none() value=move || percent().unwrap_or(0).to_string()></meter>
             {move || [context(), app.chat.with(spent)].join(" · ")}
+            {button("icon", Icon::Compact, "Compact the conversation", || app.compact())}
         </span>
-        {button("icon", Icon::Compact, "Compact the conversation", || app.compact())}
     }
     .into_any()
 }

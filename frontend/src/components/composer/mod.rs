@@ -37,8 +37,7 @@ pub fn Composer() -> impl IntoView {
                     {when(|| app.chat.state.read().is_some(), switches)}
                     {each(standing, Scope::describe, move |scope| standing_approval(app, scope))}
                 </div>
-                {attach_button(app)}
-                {run_buttons(app)}
+                <div class="composer-buttons">{attach_button(app)}{run_buttons(app)}</div>
             </div>
         </div>
         {footer::view(app)}
@@ -77,6 +76,7 @@ fn field(app: &'static App) -> AnyView {
         app.attach(files::list(data.and_then(|data| data.files())));
     };
     let placeholder = || match app.chat.is_busy() {
+        true if dom::is_touch() => "Queue a follow-up, or steer the run.".to_owned(),
         true => format!("Queue a follow-up, or steer with {}", shortcut("Enter")),
         false => "Ask anything. Type @ to name a file.".to_owned(),
     };
@@ -114,11 +114,15 @@ fn standing_approval(app: &'static App, scope: Scope) -> AnyView {
         Scope::ShellNetwork => "Network access".to_owned(),
         Scope::ShellHost => "No sandbox".to_owned(),
     };
+    let withdraw = move || {
+        app.withdraw(scope.clone());
+        dom::focus_unless_touch(MESSAGE_ID);
+    };
     view! {
         <span class="tag warning standing">
             {Icon::Check.view()}
             <span class="clip">{words}</span>
-            {button("icon", Icon::Close, &label, move || app.withdraw(scope.clone()))}
+            {button("icon", Icon::Close, &label, withdraw)}
         </span>
     }
     .into_any()

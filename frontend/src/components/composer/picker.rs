@@ -2,7 +2,7 @@
 
 use ambit_shared::choice::{Choice, within};
 use ambit_shared::preset::ToolPreset;
-use ambit_shared::view::{Icon, preset_class};
+use ambit_shared::view::{Icon, preset_class, tools_in_brief};
 use leptos::prelude::*;
 use web_sys::HtmlSelectElement;
 
@@ -64,7 +64,7 @@ pub fn summary(preset: Option<ToolPreset>, tools: &[String]) -> String {
     match preset {
         Some(preset) => preset.summary().to_owned(),
         None if tools.is_empty() => "no tools".to_owned(),
-        None => tools.join(", "),
+        None => tools_in_brief(tools),
     }
 }
 

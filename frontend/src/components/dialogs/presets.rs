@@ -1,12 +1,12 @@
 //! Custom presets and folder defaults.
 
-use ambit_shared::choice::{Choice, CustomPreset, PresetBook};
+use ambit_shared::choice::{Choice, CustomPreset, PresetBook, switched};
 use ambit_shared::preset::ToolPreset;
 use ambit_shared::view::{Icon, preset_class};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 
-use super::tools::tool_row;
+use super::tools::tool_rows;
 use crate::components::composer::summary;
 use crate::components::controls::folder_name;
 use crate::components::{Dialog, button, each, swap};
@@ -68,19 +68,18 @@ fn line(choice: &Choice, detail: String, action: AnyView) -> AnyView {
     .into_any()
 }
 
+fn offered(app: &App) -> Vec<String> {
+    app.catalog.tool_names().into_iter().filter(|tool| app.catalog.ceiling().allows(tool)).collect()
+}
+
 fn editor(app: &'static App) -> AnyView {
     let name = RwSignal::new(String::new());
     let chosen = RwSignal::new(Choice::BuiltIn(ToolPreset::Default).tool_names());
-    let set = Callback::new(move |(tool, on): (String, bool)| {
-        let mut chosen = chosen.write();
-        chosen.retain(|other| *other != tool);
-        chosen.extend(on.then_some(tool));
-    });
-    let offered =
-        || app.catalog.tool_names().into_iter().filter(|tool| app.catalog.ceiling().allows(tool)).collect::<Vec<_>>();
+    let set =
+        Callback::new(move |(names, on): (Vec<String>, bool)| chosen.set(switched(chosen.get_untracked(), &names, on)));
     let save = move |event: SubmitEvent| {
         event.prevent_default();
-        let tools: Vec<_> = offered().into_iter().filter(|tool| chosen.read().contains(tool)).collect();
+        let tools: Vec<_> = offered(app).into_iter().filter(|tool| chosen.read().contains(tool)).collect();
         match app.presets.book.get_untracked().add_custom(&name.get_untracked(), &tools) {
             Ok(edit) => {
                 app.presets.save(edit);
@@ -101,7 +100,7 @@ fn editor(app: &'static App) -> AnyView {
                 />
                 <button class="primary">"Save preset"</button>
             </div>
-            <div class="tool-rows">{each(offered, String::clone, move |tool| tool_row(tool, "checkbox", chosen.into(), set))}</div>
+            {tool_rows(offered, "checkbox", chosen.into(), set)}
         </form>
     }
     .into_any()

@@ -7,7 +7,8 @@ use ambit_shared::view::{Icon, ReceiptView, Tone, callout};
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 
-use crate::components::{Dialog, button, swap, when};
+use crate::components::panel::fetched;
+use crate::components::{Dialog, button, when};
 use crate::state::{App, Overlay};
 
 /// The API's name for it, its extension, ours, and what it is for.
@@ -70,16 +71,10 @@ pub fn SessionDialog(id: String, title: String, pinned: bool) -> impl IntoView {
 #[component]
 pub fn ReceiptDialog() -> impl IntoView {
     let app = App::get();
-    let receipt = RwSignal::new(None::<Receipt>);
-    app.attempt(async move {
-        receipt.try_set(Some(app.client.get(&app.session_path("/receipt")).await?));
-        Ok(())
-    });
     view! {
         <Dialog title="Receipt" class="wide">
             <div tabindex="0" role="group" aria-label="Receipt">
-                {when(move || receipt.read().is_none(), || "Loading…".into_any())}
-                {swap(move || receipt.get(), |_| String::new(), |receipt| view! { <ReceiptView receipt /> }.into_any())}
+                {fetched(|| app.session_path("/receipt"), |receipt: Receipt| view! { <ReceiptView receipt /> }.into_any())}
             </div>
         </Dialog>
     }

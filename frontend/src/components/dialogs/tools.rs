@@ -1,7 +1,7 @@
-//! A session's switches, and the row for one tool that the preset editor shares.
+//! A session's switches, and the rows of tools that the preset editor shares.
 
 use ambit_shared::tool::{BASH, EDIT_FILE, HTTP_FETCH, LIST_FILES, READ_FILE, SEARCH_FILES, WRITE_FILE};
-use ambit_shared::view::SandboxView;
+use ambit_shared::view::{SandboxView, by_plugin};
 use leptos::prelude::*;
 use web_sys::HtmlInputElement;
 
@@ -13,7 +13,7 @@ pub fn SwitchesDialog() -> impl IntoView {
     let app = App::get();
     let (on, set) = (
         Signal::derive(|| app.chat.switches()),
-        Callback::new(|(name, on): (String, bool)| app.switch_tool(&name, on)),
+        Callback::new(|(names, on): (Vec<String>, bool)| app.switch_tools(&names, on)),
     );
     let words = || match app.chat.granted().is_empty() {
         true => "This session was granted no tools. Pick a wider preset to continue in a new one.",
@@ -27,33 +27,48 @@ pub fn SwitchesDialog() -> impl IntoView {
     view! {
         <Dialog title="Tool switches">
             <p class="muted">{words}</p>
-            <div class="tool-rows">
-                {each(|| app.chat.granted(), String::clone, move |name| tool_row(name, "switch", on, set))}
-            </div>
+            {tool_rows(|app| app.chat.granted(), "switch", on, set)}
             {swap(sandbox, |sandbox| sandbox.detail.clone(), |sandbox| view! { <div><SandboxView sandbox /></div> }.into_any())}
         </Dialog>
     }
 }
 
-/// Checked while `chosen` holds `name`.
-pub fn tool_row(
-    name: String,
+/// A row for each of `tools`, checked while `chosen` holds it. A plugin's rows follow one that moves them all.
+pub fn tool_rows(
+    tools: fn(&App) -> Vec<String>,
     role: &'static str,
     chosen: Signal<Vec<String>>,
-    set: Callback<(String, bool)>,
+    set: Callback<(Vec<String>, bool)>,
 ) -> AnyView {
-    let (app, name) = (App::get(), StoredValue::new(name));
-    let on_change = move |event| set.run((name.get_value(), event_target::<HtmlInputElement>(&event).checked()));
-    view! {
-        <label class="tool-row">
-            <span>
-                <code>{name.get_value()}</code>
-                <span>{move || describe(app, &name.read_value())}</span>
-            </span>
-            <input type="checkbox" role=role aria-label=name.get_value() prop:checked=move || chosen.read().contains(&name.read_value()) on:change=on_change />
-        </label>
-    }
-    .into_any()
+    let app = App::get();
+    let row = move |title: String, names: Vec<String>| {
+        let (name, names) = (title.clone(), StoredValue::new(names));
+        let on_change = move |event| set.run((names.get_value(), event_target::<HtmlInputElement>(&event).checked()));
+        let words = move || match names.read_value().as_slice() {
+            [name] => describe(app, name),
+            names => format!(
+                "{} of {} are on.",
+                names.iter().filter(|name| chosen.read().contains(name)).count(),
+                names.len()
+            ),
+        };
+        // A plugin with any tool on must not look switched off.
+        let is_on = move || names.read_value().iter().any(|name| chosen.read().contains(name));
+        view! {
+            <label class="tool-row">
+                <span><code>{title}</code><span>{words}</span></span>
+                <input type="checkbox" role=role aria-label=name prop:checked=is_on on:change=on_change />
+            </label>
+        }
+        .into_any()
+    };
+    let group = move |(plugin, names): (String, Vec<String>)| {
+        let all = (!plugin.is_empty() && names.len() > 1).then(|| row(["Plugin ", &plugin].concat(), names.clone()));
+        let class = if all.is_some() { "tool-rows plugin" } else { "tool-rows" };
+        let rows = all.into_iter().chain(names.into_iter().map(|name| row(name.clone(), vec![name])));
+        view! { <div class=class>{rows.collect_view()}</div> }.into_any()
+    };
+    each(move || by_plugin(&tools(app)), |(_, names)| names.join(" "), group)
 }
 
 /// The built-in tools' own descriptions are written for a model, and are not there offline.

@@ -2,13 +2,15 @@
 
 use ambit_shared::event::{Approval, Decision, Scope};
 use ambit_shared::view::Icon;
-use leptos::ev::SubmitEvent;
+use leptos::ev::{MouseEvent, SubmitEvent};
 use leptos::prelude::*;
 
 use crate::browser::dom;
-use crate::components::button;
 use crate::components::composer::MESSAGE_ID;
 use crate::state::App;
+
+/// A command of this length is in view as a whole, also on a phone.
+const SHORT_CHARS: usize = 120;
 
 pub fn card(Approval { id, tool, subject, scope }: Approval) -> AnyView {
     let app = App::get();
@@ -28,17 +30,27 @@ pub fn card(Approval { id, tool, subject, scope }: Approval) -> AnyView {
         Scope::ShellHost => "Run this outside the sandbox, with all of your access?".to_owned(),
     };
     // A long command scrolls, and its end must not go unnoticed.
-    let source = match subject.lines().count() {
-        0 | 1 => tool,
-        lines => format!("{tool}, {lines} lines"),
+    let source = match (subject.lines().count(), subject.chars().count()) {
+        (0 | 1, ..=SHORT_CHARS) => tool,
+        (0 | 1, chars) => format!("{tool}, {chars} characters"),
+        (lines, _) => format!("{tool}, {lines} lines"),
+    };
+    // The second half of a double click would land on the next card, which nobody has read.
+    let allow = move |class: &'static str, label: &'static str, decision| {
+        let on_click = move |click: MouseEvent| {
+            if click.detail() < 2 {
+                decide(decision);
+            }
+        };
+        view! { <button type="button" class=class on:click=on_click>{label}</button> }
     };
     view! {
         <section class="approval" aria-label="Approval">
             <h2>{Icon::Shield.view()}<span>{question}</span><span class="tag">{source}</span></h2>
             <pre tabindex="0">{unmasked(&subject)}</pre>
             <div class="approval-actions">
-                {button("primary", None, "Allow once", move || decide(Decision::Once))}
-                {button("", None, "Allow for this session", move || decide(Decision::Session))}
+                {allow("primary", "Allow once", Decision::Once)}
+                {allow("", "Allow for this session", Decision::Session)}
                 <form on:submit=deny>
                     <input
                         aria-label="Reason, for the model"

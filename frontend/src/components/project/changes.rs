@@ -1,7 +1,7 @@
 //! The files that differ from git's last commit, each opening to its diff.
 
 use ambit_shared::api::{GitChanges, GitDiff, GitFile, GitStatus};
-use ambit_shared::view::{Diff, Icon, Tone, counted, fold, tag};
+use ambit_shared::view::{Diff, Icon, Tone, counted, file_path, fold, tag};
 use leptos::prelude::*;
 
 use super::Project;
@@ -32,7 +32,7 @@ fn changed(project: Project, GitFile { path, status }: GitFile) -> AnyView {
         GitStatus::Modified => tag(Tone::Warning, "modified"),
         GitStatus::Deleted => tag(Tone::Danger, "deleted"),
     };
-    let summary = view! { <span class="subject">{path.clone()}</span>{status} }.into_any();
+    let summary = view! { {file_path(path.clone())}{status} }.into_any();
     fold(false, summary, move || {
         let path = path.clone();
         fetched(

@@ -1,14 +1,13 @@
 //! The file tree, and the viewer that takes its place.
 
 use ambit_shared::api::{FileView, Tree, TreeEntry};
-use ambit_shared::view::{CodeText, Icon, Tone, callout};
+use ambit_shared::view::{CodeText, Icon, Tone, callout, file_path};
 use leptos::prelude::*;
 
 use super::{Project, join};
 use crate::browser::dom;
-use crate::components::button;
 use crate::components::panel::{fetched, hint};
-use crate::components::{swap, when};
+use crate::components::{button, swap, when};
 use crate::state::App;
 
 #[derive(Clone, Copy)]
@@ -95,7 +94,7 @@ impl Browser {
         view! {
             <div class="file-head">
                 {button("icon", Some(Icon::ArrowLeft), "Back to the files", back)}
-                <h2 class="subject">{path.get_value()}</h2>
+                <h2>{file_path(path.get_value())}</h2>
                 {button("icon", Some(Icon::Copy), "Copy path", move || app.copy(&path.read_value()))}
             </div>
             <div id="file-viewer" class="project-body file-body" tabindex="0" role="group" aria-label=path.get_value()>

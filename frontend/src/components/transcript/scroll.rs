@@ -20,6 +20,7 @@ pub struct Scroll {
     port: Element,
     rows: Element,
     last_top: Cell<i32>,
+    last_size: Cell<(i32, i32)>,
     /// Pages are fetched only this way, so a short window never swings between its two ends.
     heading: Cell<Direction>,
     fetching: Cell<bool>,
@@ -28,7 +29,8 @@ pub struct Scroll {
 impl Scroll {
     pub fn attach(app: &'static App, port: Element, rows: Element) {
         let (heading, fetching) = (Cell::new(Direction::Older), Cell::new(false));
-        let scroll = Rc::new(Self { app, port, rows, last_top: Cell::new(0), heading, fetching });
+        let scroll =
+            Rc::new(Self { app, port, rows, last_top: Cell::new(0), last_size: Cell::default(), heading, fetching });
         let [moved, resized, followed, jumped] = [(); 4].map(|()| scroll.clone());
         dom::listen(&scroll.port, "scroll", Box::new(move |_| moved.moved()));
         dom::on_resize(&[&scroll.port, &scroll.rows], Box::new(move || resized.resized()));
@@ -48,6 +50,10 @@ impl Scroll {
     fn moved(self: &Rc<Self>) {
         let (transcript, top, below) = (&self.app.transcript, self.port.scroll_top(), self.below());
         let step = top - self.last_top.replace(top);
+        // A port that changes its size, as when a panel opens or a phone is turned, moves without the reader.
+        if self.size() != self.last_size.get() {
+            return;
+        }
         if step != 0 {
             self.heading.set(if step < 0 { Direction::Older } else { Direction::Newer });
         }
@@ -63,6 +69,7 @@ impl Scroll {
     }
 
     fn resized(self: &Rc<Self>) {
+        self.last_size.set(self.size());
         if self.app.transcript.following.get_untracked() {
             self.go_to(self.port.scroll_height());
         }
@@ -115,6 +122,10 @@ impl Scroll {
 
     fn offset_of(&self, row: &Element) -> i32 {
         (row.get_bounding_client_rect().top() - self.port.get_bounding_client_rect().top()) as i32
+    }
+
+    fn size(&self) -> (i32, i32) {
+        (self.port.client_width(), self.port.client_height())
     }
 
     fn below(&self) -> i32 {

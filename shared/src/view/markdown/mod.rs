@@ -1,6 +1,7 @@
 //! Markdown as Leptos nodes, never as HTML: `tree` parses, `split` settles a growing text block by block,
 //! and `nodes` and `stream` draw the blocks.
 
+mod habits;
 mod nodes;
 mod split;
 mod stream;

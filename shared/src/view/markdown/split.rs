@@ -114,7 +114,15 @@ fn forced_end(window: &str, parsed: &Parsed) -> usize {
     let first = parsed.blocks.first().map_or(0, |block| block.0);
     let between_blocks = parsed.blocks.iter().map(|block| block.0).chain([parsed.last_item]).find(|&at| at > first);
     let after = |mark| window.rfind(mark).map(|at| at + 1).filter(|&at| at > window.len() / 2);
-    between_blocks.or_else(|| after('\n')).or_else(|| after(' ')).unwrap_or(window.len())
+    // A span that the window's end leaves open reads as plain text, so the cut keeps well away from that end.
+    let between_spans = |mark| {
+        let stretches = parsed.between_spans.iter().rev();
+        let mut cuts =
+            stretches.flat_map(|at| window[at.clone()].rmatch_indices(mark).map(|(index, _)| at.start + index + 1));
+        cuts.find(|&at| at < window.len() / 8 * 7).filter(|&at| at > window.len() / 2)
+    };
+    let cut = between_blocks.or_else(|| between_spans('\n')).or_else(|| between_spans(' '));
+    cut.or_else(|| after('\n')).or_else(|| after(' ')).unwrap_or(window.len())
 }
 
 /// What must come before the rest of the one block in `head` for it to be read as more of the same.

@@ -62,6 +62,41 @@ fn html_stays_text() {
 }
 
 #[test]
+fn a_bare_address_is_a_link_without_the_punctuation_after_it() {
+    for (text, expected) in [
+        ("See https://a.test/x_y?b=1&c=2.", ["https://a.test/x_y?b=1&c=2"].as_slice()),
+        (
+            "(http://a.test) and **https://b.test/A_(b)**, 见https://c.test。",
+            &["http://a.test", "https://b.test/A_(b)", "https://c.test"],
+        ),
+        ("`http://a.test` https:// ftp://b.test\n\n    http://c.test", &[]),
+        ("[*http://a.test*](http://b.test)", &["http://b.test"]),
+    ] {
+        assert_eq!(links(text), expected);
+    }
+}
+
+#[test]
+fn bold_may_end_in_cjk_punctuation_and_a_cell_may_break_its_line() {
+    for (text, shown, kind) in [
+        ("**注意：**这里", "注意：这里", Kind::Strong),
+        ("a<br>b", "ab", Kind::Break),
+        ("2 ** 3 ** 4", "2 ** 3 ** 4", Kind::Paragraph),
+    ] {
+        let block = &nodes(Splitter::whole(text))[0];
+        assert_eq!((words(block).as_str(), kinds(block).pop()), (shown, Some(kind)));
+    }
+}
+
+#[test]
+fn a_long_paragraph_is_cut_between_its_spans() {
+    for unit in ["a **b c d e f g** ", "a `b c d e f g` ", "[b c\nd e f g](http://a.test)\n"] {
+        let text: String = nodes(Splitter::whole(&unit.repeat(BLOCK_BYTES))).iter().map(words).collect();
+        assert!(!text.contains(['*', '`', '[']), "{unit:?}");
+    }
+}
+
+#[test]
 fn markup_past_the_nesting_limit_is_dropped_and_its_text_kept() {
     let blocks = nodes(Splitter::whole(&format!("{}deep", ">".repeat(10_000))));
     assert_eq!(kinds(&blocks[0]).len(), NESTING);

@@ -1,8 +1,12 @@
 //! Markdown as a tree that can hold nothing active: no HTML, no image, and only links that are safe to follow.
 
+use std::ops::Range;
+
 use pulldown_cmark::{
-    Alignment, BrokenLink, CodeBlockKind, Event, HeadingLevel, LinkType, Options, Parser, RefDefs, Tag,
+    Alignment, BrokenLink, CodeBlockKind, Event, HeadingLevel, LinkType, Options, Parser, RefDefs, Tag, TagEnd,
 };
+
+use super::habits::marked_up;
 
 /// Markup nested deeper than this is dropped, and its text is kept.
 pub const NESTING: usize = 32;
@@ -58,6 +62,8 @@ pub struct Parsed {
     pub last_item: usize,
     /// Where the last text of a code block ends.
     pub code_end: usize,
+    /// The stretches of top-level paragraphs that lie in no span, such as a link or bold text.
+    pub between_spans: Vec<Range<usize>>,
     pub defines_links: bool,
 }
 
@@ -85,6 +91,7 @@ pub fn parse(text: &str, definitions: Option<&RefDefs>) -> Parsed {
             (_, []) => block_start = line_start(range.start),
             (Event::Start(Tag::Item), [_]) => parsed.last_item = line_start(range.start),
             (Event::Text(_), [(Kind::CodeBlock { .. }, _)]) => parsed.code_end = range.end,
+            (Event::Text(_) | Event::SoftBreak, [(Kind::Paragraph, _)]) => parsed.between_spans.push(range),
             _ => {}
         }
         parsed.blocks.extend(tree.take(event).map(|block| (block_start, block)));
@@ -118,7 +125,13 @@ impl Builder {
                 self.open.push((kind, Vec::new()));
                 return None;
             }
-            Event::End(_) => self.open.pop().map(|(kind, children)| Node::Element(kind, children))?,
+            Event::End(end) => {
+                let literal = matches!(end, TagEnd::CodeBlock | TagEnd::HtmlBlock) || self.is_in_link();
+                let (kind, children) = self.open.pop()?;
+                Node::Element(kind, if literal { children } else { marked_up(children) })
+            }
+            // A table's cell has no other way to break a line.
+            Event::InlineHtml(tag) if matches!(&*tag, "<br>" | "<br/>" | "<br />") => leaf(Kind::Break),
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => return self.text(&text),
             Event::SoftBreak => return self.text("\n"),
             Event::Code(text) => Node::Element(Kind::Code, vec![Node::Text(text.into_string())]),
@@ -176,7 +189,10 @@ impl Builder {
 
     /// An image inside a link, such as a badge, leaves the outer link as the only one.
     fn link(&self, url: String, image: bool) -> Kind {
-        let inside_link = self.open.iter().any(|(kind, _)| matches!(kind, Kind::Link { .. }));
-        if is_safe_link(&url) && !inside_link { Kind::Link { url, image } } else { Kind::Plain }
+        if is_safe_link(&url) && !self.is_in_link() { Kind::Link { url, image } } else { Kind::Plain }
+    }
+
+    fn is_in_link(&self) -> bool {
+        self.open.iter().any(|(kind, _)| matches!(kind, Kind::Link { .. }))
     }
 }
