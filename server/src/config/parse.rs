@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use anyhow::anyhow;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IntoDeserializer};
+use serde::{Deserialize, Deserializer};
 
 use super::{Config, check_provider_name};
 
@@ -15,6 +16,11 @@ pub fn config(text: &str) -> anyhow::Result<Config> {
 
 pub fn toml<T: DeserializeOwned>(text: &str) -> anyhow::Result<T> {
     toml::from_str(text).map_err(|error| at_line(text, error.span(), &without_value(error.message())))
+}
+
+/// For a value that is one of a few lower-case words.
+pub fn in_any_case<'de, D: Deserializer<'de>, T: Deserialize<'de>>(value: D) -> Result<T, D::Error> {
+    T::deserialize(String::deserialize(value)?.to_lowercase().into_deserializer())
 }
 
 /// serde quotes a string that stands where something else should, such as a key in place of a table.

@@ -11,6 +11,7 @@ use url::Url;
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ProviderConfig {
+    #[serde(deserialize_with = "super::parse::in_any_case")]
     pub api: ProviderApi,
     pub base_url: String,
     pub api_key_env: Option<String>,

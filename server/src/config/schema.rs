@@ -39,6 +39,7 @@ pub struct FetchConfig {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ShellConfig {
+    #[serde(deserialize_with = "super::parse::in_any_case")]
     pub host_access: HostAccess,
     /// More files and folders that sandboxed commands may read, such as a toolchain. Absolute, or under `~/`.
     pub read_paths: Vec<std::path::PathBuf>,

@@ -71,8 +71,8 @@ async fn a_wrong_config_stops_start_up_and_its_line_is_named() {
 
 /// D4
 #[tokio::test]
-async fn a_config_with_a_bom_and_crlf_works_and_a_save_changes_only_its_own_lines() {
-    let before = "\u{feff}# Café\r\ndefault_model = 'old/m' # for now\r\n\r\n[providers.old]\r\napi   = 'openai-completions'\r\nbase_url = 'MOCK'\r\n\r\n# The end\r\n";
+async fn a_config_with_a_bom_crlf_and_capitals_works_and_a_save_changes_only_its_own_lines() {
+    let before = "\u{feff}# Café\r\ndefault_model = 'old/m' # for now\r\n\r\n[providers.old]\r\napi   = 'OpenAI-Completions'\r\nbase_url = 'MOCK'\r\n\r\n# The end\r\n";
     let ambit = with_config_text(before).await;
     assert_eq!(ambit.session(NONE).await.turn("hi").await.text, "done");
 
