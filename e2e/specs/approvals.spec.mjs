@@ -74,7 +74,7 @@ test("a refusal leads to more tools in one click, and what follows can be review
   await expect(composer(page)).toBeFocused();
 
   await button(page, "Receipt").click();
-  await expect(page.getByRole("dialog", { name: "Receipt" })).toContainText("a.txt");
+  await expect(page.getByRole("dialog", { name: "Receipt" })).toContainText(/since the fork.*a\.txt/);
   await expectAccessible(page);
   await page.keyboard.press("Escape");
   await expect(button(page, "Receipt")).toBeFocused();
@@ -122,6 +122,7 @@ test("continuing with more tools stops the run that was refused", async ({ ambit
   await ambit.open(page, `/s/${id}`);
   await button(page, "Continue with more tools: Full").click();
   await expect(picker(page)).toHaveValue("full");
+  await expect(transcript(page)).toContainText("Continued in a new session with Full");
   expect((await ambit.api(`agent/${id}`)).status).toBe("idle");
 });
 

@@ -69,6 +69,9 @@ pub struct Granted {
     pub tools: Vec<String>,
     /// Those of `tools` that start switched on.
     pub active: Vec<String>,
+    /// Whether `active` is all that `*` stood for, which the names alone do not tell.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub full: bool,
     /// Plugins that a Full session lacks because they were not ready.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing_plugins: Vec<String>,

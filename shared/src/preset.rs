@@ -60,7 +60,7 @@ impl ToolPreset {
             Self::None => "Chats only. Sees nothing of your folder.",
             Self::ReadOnly => "Reads and searches the folder. Changes nothing.",
             Self::Default => "Reads and edits the folder, and asks before it fetches from a site.",
-            Self::Full => "Also runs shell commands and uses plugins.",
+            Self::Full => "Reads, edits and fetches, runs shell commands and uses plugins.",
         }
     }
 

@@ -5,12 +5,18 @@ use serde::{Deserialize, Serialize};
 use crate::api::Sandbox;
 use crate::event::{CommandRun, Decision, Effect, Entry, Event, FileChange, Outcome};
 
+/// What a fork's receipt says of itself.
+pub const SINCE_THE_FORK: &str = "Only what happened since the fork. The rest is on the earlier session’s receipt.";
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Receipt {
     pub session_id: String,
     pub cwd: String,
+    /// The session whose own receipt has what happened before this one was forked from it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub forked_from: Option<String>,
     /// As granted when the session was made.
     pub granted_tools: Vec<String>,
     /// Now, under the server's ceiling.
@@ -66,6 +72,7 @@ impl Receipt {
         let start = entries.iter().rposition(|entry| matches!(entry.event, Event::Granted(_))).unwrap_or(0);
         let (mut granted_tools, mut switches, mut decisions, mut commands) = (vec![], vec![], vec![], vec![]);
         let mut files = std::collections::BTreeMap::<&str, ChangedFile>::new();
+        let mut forked_from = None;
         let mut hosts = std::collections::BTreeSet::new();
         // The user's answers whose calls have not ended. A call that ends as answered is not a second decision.
         let mut answered = Vec::new();
@@ -76,6 +83,7 @@ impl Receipt {
             match event {
                 Event::Granted(granted) => {
                     granted_tools.clone_from(&granted.tools);
+                    forked_from = granted.parent.clone().filter(|_| start > 0);
                     if granted.active != granted.tools {
                         switches.push(Switch { at, active_tools: granted.active.clone() });
                     }
@@ -142,6 +150,7 @@ impl Receipt {
         Self {
             session_id,
             cwd,
+            forked_from,
             granted_tools,
             active_tools,
             switches,

@@ -1,7 +1,7 @@
 //! The export as Markdown. All text from users, models and tools goes through [`super::inert`].
 
 use ambit_shared::event::{Access, AssistantMessage, Decision, Effect, Entry, Event, ImageRef, Outcome, ToolResult};
-use ambit_shared::receipt::Receipt;
+use ambit_shared::receipt::{Receipt, SINCE_THE_FORK};
 
 use super::inert::{fenced, plain, prose};
 use super::{title_or_default, utc};
@@ -116,7 +116,8 @@ impl File {
             format!("Active now: {}", listed(&receipt.active_tools)),
             format!("Sandbox: {}", receipt.sandbox.detail),
         ];
-        self.list("Session", facts.into_iter());
+        let covers = receipt.forked_from.as_ref().map(|_| format!("Covers: {SINCE_THE_FORK}"));
+        self.list("Session", covers.into_iter().chain(facts));
         let switches = receipt.switches.iter();
         self.list("Switches", switches.map(|switch| format!("{}: {}", utc(switch.at), listed(&switch.active_tools))));
         let files = receipt

@@ -119,7 +119,7 @@ impl Sessions {
         let tools = session.grant.names(|_| true);
         let wanted_all = asked_for.is_some_and(|names| names.iter().any(|name| name == EVERY_TOOL));
         let missing_plugins = if wanted_all { self.services.registry.plugins_not_ready() } else { Vec::new() };
-        Granted { active: tools.clone(), tools, missing_plugins, parent: None }
+        Granted { active: tools.clone(), tools, missing_plugins, ..Granted::default() }
     }
 }
 
@@ -151,8 +151,9 @@ impl Session {
     ) -> Result<Created, Problem> {
         let created = Created { session_id: self.id.clone(), tool_names: granted.active.clone() };
         let terms = serde_json::to_string(self.grant.terms()).map_err(Problem::internal)?;
-        edit.record().full = self.grant.is_everything(&granted.active);
-        edit.append(Event::Granted(granted));
+        let full = self.grant.is_everything(&granted.active);
+        edit.record().full = full;
+        edit.append(Event::Granted(Granted { full, ..granted }));
         edit.commit.creation = Some(Creation { terms, forked_from });
         edit.answer(ticket, &created);
         Ok(created)

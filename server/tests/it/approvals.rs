@@ -97,5 +97,6 @@ async fn the_receipt_accounts_for_the_whole_session_and_no_other() {
     assert!(matches!(&receipt.files_changed[..], [file] if file.path == "a.txt" && file.added == 1));
     assert_eq!(receipt.hosts, [site.host]);
     assert!(matches!(&receipt.commands[..], [run] if (run.access, run.exit_code) == (Access::Host, Some(3))));
-    assert!(session.fork(json!({})).await.get("/receipt").await.ok::<Receipt>().decisions.is_empty());
+    let of_fork: Receipt = session.fork(json!({})).await.get("/receipt").await.ok();
+    assert_eq!((of_fork.decisions, of_fork.forked_from), (vec![], Some(session.id)));
 }

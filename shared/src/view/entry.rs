@@ -7,8 +7,9 @@ use super::controls::action_button;
 use super::preset::tool_set;
 use super::reply::reply;
 use super::tool_call::tool_result;
-use super::{Action, CopyButton, Hooks, Icon, Markdown, Tone, callout, fold, tools_in_brief};
+use super::{Action, CopyButton, Hooks, Icon, Markdown, PresetBadge, Tone, callout, fold, tools_in_brief};
 use crate::event::{Decided, Decision, Entry, Event, Granted, ImageRef, Undone, UserMessage};
+use crate::preset::ToolPreset;
 
 #[component]
 pub fn EntryView(entry: Entry) -> impl IntoView {
@@ -69,8 +70,9 @@ fn grant(granted: &Granted) -> AnyView {
         );
         callout(Tone::Warning, Icon::Plug, words.into_any(), None)
     });
-    view! { {note(Icon::Shield, view! { {opening}{tool_set(&granted.active, tools_in_brief)} }.into_any())}{missing} }
-        .into_any()
+    let full = granted.full.then(|| view! { <PresetBadge preset=Some(ToolPreset::Full) /> });
+    let words = view! { {opening}{full}{tool_set(&granted.active, tools_in_brief)} };
+    view! { {note(Icon::Shield, words.into_any())}{missing} }.into_any()
 }
 
 fn decision(Decided { approval, decision, reason }: Decided) -> AnyView {

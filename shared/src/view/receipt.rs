@@ -8,7 +8,7 @@ use super::preset::tool_set;
 use super::tool_call::command_marks;
 use super::{DiffStat, Hooks, Icon, Tone, callout, fold, tag};
 use crate::api::{HostAccess, Sandbox};
-use crate::receipt::Receipt;
+use crate::receipt::{Receipt, SINCE_THE_FORK};
 
 /// A longer list goes on in folds of this many rows, which the page builds only when they are opened.
 const ROWS: usize = 200;
@@ -38,6 +38,7 @@ pub fn ReceiptView(receipt: Receipt) -> impl IntoView {
         <div class="receipt">
             <dl class="receipt-figures">{Vec::from(figures)}</dl>
             <dl class="receipt-facts">
+                {receipt.forked_from.is_some().then(|| view! { <dt>"Covers"</dt><dd>{SINCE_THE_FORK}</dd> })}
                 <dt>"Folder"</dt><dd>{subject(&receipt.cwd)}</dd>
                 <dt>"Granted"</dt><dd>{every_tool(&receipt.granted_tools)}</dd>
                 <dt>"Active now"</dt><dd>{every_tool(&receipt.active_tools)}</dd>
