@@ -106,6 +106,7 @@ export default {
     const replies = [{ stream: 20_000 }, { stream: 200_000 }, code(1000), code(10_000)];
     const streams = await repeat(replies.length, async (i) => {
       server.kill();
+      await sleep(200); // Until its lock on the data folder is free.
       const { finished, wallMs, mainThreadCpuMs, longTasks, worstFrameGapMs } = await pageWorkloads.pageStream(server, model, browser, replies[i]);
       return { finished, wallMs, mainThreadCpuMs, longTasks, worstFrameGapMs };
     });

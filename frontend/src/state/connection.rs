@@ -1,5 +1,7 @@
 //! The tab's one socket: keeping it open, and handing out what it says.
 
+use std::task::{Context, Waker};
+
 use ambit_shared::api::{Frame, Watch};
 use leptos::prelude::*;
 
@@ -35,7 +37,7 @@ impl Default for Connection {
 
 impl App {
     pub(super) fn stay_connected(&'static self) {
-        leptos::task::spawn_local(async move {
+        let mut connecting = Box::pin(async move {
             let mut pause = FIRST_RETRY_MS;
             self.refresh_info();
             loop {
@@ -55,6 +57,9 @@ impl App {
                 }
             }
         });
+        // A task would start only after the page is drawn. This way the socket opens meanwhile.
+        _ = untrack(|| connecting.as_mut().poll(&mut Context::from_waker(Waker::noop())));
+        leptos::task::spawn_local(connecting);
     }
 
     /// Returns when the socket has ended or fallen silent, with whether it was ever open.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use ambit_shared::api::{Frame, Snapshot, Status};
-use ambit_shared::event::Event;
+use ambit_shared::event::{Entry, Event};
 use futures::{Stream, stream};
 use tokio::sync::broadcast;
 
@@ -13,6 +13,10 @@ use crate::problem::Problem;
 use crate::store::{Draft, Span};
 
 const SNAPSHOT_ENTRIES: u32 = 30;
+/// Some seventy full lines: more than a tall screen shows.
+const SCREEN_BYTES: usize = 5 << 10;
+/// However long the last replies are, the prompts that they answer come with them.
+const SCREEN_ENTRIES: usize = 8;
 const REPLAY_PAGE: u32 = 200;
 
 /// What a listener gets of the entries that it has missed.
@@ -95,7 +99,7 @@ impl Watcher {
         let latest =
             self.session.entries(Span { after: known.max(through.saturating_sub(SNAPSHOT_ENTRIES)), through }).await?;
         if self.backlog == Backlog::Latest {
-            snapshot.entries = latest;
+            snapshot.entries = if self.seq.is_some() { latest } else { first_screen(latest) };
             return Ok(Wire::at(&Frame::Snapshot(Box::new(snapshot)), Some(through)));
         }
         if self.seq.is_some() {
@@ -125,4 +129,18 @@ impl Watcher {
         }
         Ok(())
     }
+}
+
+/// The end of `entries` that fills a screen. A page lays out all that it is sent before it shows any of it.
+fn first_screen(mut entries: Vec<Entry>) -> Vec<Entry> {
+    let mut bytes = 0;
+    let first = entries.iter().rposition(|entry| {
+        bytes += match &entry.event {
+            Event::User(message) => message.text.len(),
+            Event::Assistant(message) => message.text.len(),
+            _ => 0,
+        };
+        bytes >= SCREEN_BYTES
+    });
+    entries.split_off(first.unwrap_or(0).min(entries.len().saturating_sub(SCREEN_ENTRIES)))
 }

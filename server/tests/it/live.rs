@@ -84,6 +84,21 @@ async fn a_listener_that_stalls_holds_nobody_up_and_then_gets_every_entry_once()
 }
 
 #[tokio::test]
+async fn a_new_tab_gets_a_screenful_and_one_that_returns_all_that_it_missed() {
+    let ambit = Ambit::start().await;
+    for (reply_bytes, after, first) in [(10, None, 1), (1100, None, 13), (9000, None, 14), (9000, Some(3), 4)] {
+        ambit.model.otherwise(move |_| say(&"x".repeat(reply_bytes)));
+        let session = ambit.session(NONE).await;
+        for _ in 0..10 {
+            session.turn("go").await;
+        }
+        let mut tab = Tab::watching(&ambit, &session.id, after).await;
+        let sent = tab.find(|frame| if let Frame::Snapshot(snapshot) = frame { Some(snapshot) } else { None }).await;
+        assert_eq!(sent.entries.iter().map(|entry| entry.seq).collect::<Vec<_>>(), (first..=21).collect::<Vec<_>>());
+    }
+}
+
+#[tokio::test]
 async fn every_tab_hears_of_switches_runs_and_deletion() {
     let ambit = Ambit::start().await;
     let (session, other) = (ambit.session(DEFAULT).await, ambit.session(NONE).await);

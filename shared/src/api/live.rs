@@ -85,7 +85,8 @@ pub struct Snapshot {
     pub reasoning: String,
     pub state: SessionState,
     pub calls: Vec<RunningCall>,
-    /// The last entries after `Watch::after`, 30 at most: there can be a gap before the first.
+    /// The last entries after `Watch::after`, 30 at most, and without it only a screenful. There can be a gap before
+    /// the first.
     pub entries: Vec<Entry>,
     pub last_seq: u32,
 }
