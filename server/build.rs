@@ -37,7 +37,7 @@ fn main() -> Result<()> {
 fn stylesheet(style: &Path) -> Result<String> {
     fs::read_to_string(style.join("app.css"))?
         .lines()
-        .filter_map(|line| line.strip_prefix("@import \"")?.strip_suffix("\";"))
+        .filter_map(|line| line.strip_circumfix("@import \"", "\";"))
         .map(|name| fs::read_to_string(style.join(name)).with_context(|| format!("reading style/{name}")))
         .collect()
 }
@@ -45,7 +45,7 @@ fn stylesheet(style: &Path) -> Result<String> {
 fn compile_client(root: &Path, out: &Path, release: bool) -> Result<PathBuf> {
     let profile = if release { "wasm-release" } else { "wasm-dev" };
     // The outer cargo holds the lock on its own folder, so the nested one needs another.
-    let target = out.ancestors().nth(4).context("OUT_DIR is inside the target folder")?.join("client");
+    let target = out.ancestors().nth(4).context("OUT_DIR is inside the profile's folder")?.join("client");
     let status = Command::new(env::var("CARGO")?)
         .current_dir(root)
         .args(["build", "--locked", "--package", "ambit-frontend", "--target", "wasm32-unknown-unknown"])

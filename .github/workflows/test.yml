@@ -16,8 +16,8 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 22
-      - run: rustup toolchain install 1.95.0 --profile minimal && rustup default 1.95.0
+          node-version: 26
+      - run: rustup toolchain install 1.100 --profile minimal && rustup default 1.100
       # Ubuntu keeps unprivileged programs from making the namespaces that bubblewrap needs.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: make test

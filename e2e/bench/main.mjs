@@ -27,19 +27,13 @@ const unknown = chosen.filter((name) => !Object.hasOwn(workloads, name));
 if (unknown.length) throw new Error(`unknown workload ${unknown}; choose from wide ${Object.keys(workloads).join(" ")}`);
 const withPeer = chosen.some((name) => name in compared);
 
-/** Installs pi-web into a cache, with a Node new enough for it, and says where they are. */
+/** Installs pi-web into a cache, and says where it is. */
 function installPiWeb() {
-  const cache = path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), ".cache"), "ambit-bench");
-  const run = (file, args, env) => execFileSync(file, args, { stdio: ["ignore", 2, 2], env });
-  const [major, minor] = process.versions.node.split(".").map(Number);
-  const node = major > 22 || (major === 22 && minor >= 19) ? process.execPath : path.join(cache, "node/bin/node");
-  if (!fs.existsSync(node)) run("micromamba", ["create", "-q", "-y", "-p", path.join(cache, "node"), "-c", "conda-forge", "nodejs>=22.19"]);
-  const folder = path.join(cache, "piweb");
+  const folder = path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), ".cache"), "ambit-bench/piweb");
   if (!fs.existsSync(path.join(folder, "node_modules"))) {
-    const env = { ...process.env, PATH: `${path.dirname(node)}:${process.env.PATH}` };
-    run("npm", ["install", "--prefix", folder, "--no-audit", "--no-fund", "--ignore-scripts", "@agegr/pi-web@0.9.3"], env);
+    execFileSync("npm", ["install", "--prefix", folder, "--no-audit", "--no-fund", "--ignore-scripts", "@agegr/pi-web@0.9.3"], { stdio: ["ignore", 2, 2] });
   }
-  return { PIWEB_DIR: folder, PIWEB_NODE: node };
+  return { PIWEB_DIR: folder };
 }
 
 // Everything after the install runs in a network namespace that has only loopback.

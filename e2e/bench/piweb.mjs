@@ -1,4 +1,4 @@
-// pi-web 0.9.3. PIWEB_DIR: the folder that holds its node_modules. PIWEB_NODE: a Node 22.19 or later.
+// pi-web 0.9.3. PIWEB_DIR: the folder that holds its node_modules.
 // This file is also the reference for the adapter interface; members marked optional may be left out.
 import fs from "node:fs";
 import path from "node:path";
@@ -6,7 +6,7 @@ import { writePiSession } from "./pi-format.mjs";
 import { requiredEnv } from "./support.mjs";
 
 const modules = path.join(requiredEnv("PIWEB_DIR"), "node_modules");
-const node = requiredEnv("PIWEB_NODE");
+const node = process.execPath;
 const agentDir = (server) => path.join(server.home, "agent");
 const textOf = (content) => (typeof content === "string" ? content : content.map((part) => part.text ?? "").join(""));
 

@@ -1,7 +1,6 @@
 // Getting to the page: signing in, new builds, proxies and installing.
 import fs from "node:fs";
 import { button, composer, expect, expectAccessible, picker, script, send, test, transcript } from "../fixtures.mjs";
-import { gate } from "../support/gate.mjs";
 import { startProxy } from "../support/proxy.mjs";
 
 test("the token leaves the address and is kept, and a wrong one asks again", async ({ ambit, page }) => {
@@ -47,7 +46,7 @@ test.describe("with no copy for offline use", () => {
 
   test("the page says that it is loading, and why it could not", async ({ ambit, page }) => {
     for (const file of ["ambit-frontend.js", "ambit-frontend_bg.wasm"]) {
-      const { held, release } = gate();
+      const { promise: held, resolve: release } = Promise.withResolvers();
       await page.route(`**/${file}`, (route) => held.then(() => route.abort()));
       await page.goto(ambit.url, { waitUntil: "commit" });
       await expect(page.getByRole("status")).toContainText("Loading Ambit");

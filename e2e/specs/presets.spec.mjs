@@ -1,5 +1,4 @@
 import { button, composer, expect, expectAccessible, picker, script, send, sessionId, test, transcript } from "../fixtures.mjs";
-import { gate } from "../support/gate.mjs";
 import { everything } from "../support/plugin.mjs";
 
 const READ = ["readFile", "listFiles", "searchFiles"];
@@ -189,7 +188,7 @@ test("a prompt sent while the page loads gets no more than the label showed at t
     localStorage.setItem("pi-tool-preset", "readOnly");
     localStorage.setItem(`ambit-folder-preset:${folder}`, "full");
   }, ambit.cwd);
-  const { held, release } = gate();
+  const { promise: held, resolve: release } = Promise.withResolvers();
   await page.route("**/api/info", (route) => held.then(() => route.continue()));
   await ambit.open(page);
   await expect(picker(page)).toHaveValue("readOnly");

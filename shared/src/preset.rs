@@ -90,7 +90,7 @@ impl FromStr for ToolPreset {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let word = text.trim().trim_matches('"').replace(['-', '_'], "").to_ascii_lowercase();
-        let word = word.strip_prefix("preset").unwrap_or(&word);
+        let word = word.trim_prefix("preset");
         let found = Self::ALL.into_iter().find(|preset| preset.stored().eq_ignore_ascii_case(word));
         found.ok_or("a preset is one of none, read-only, default and full")
     }

@@ -7,7 +7,7 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, FileList, FileReader, HtmlAnchorElement, Url};
 
 pub fn list(files: Option<FileList>) -> Vec<web_sys::File> {
-    files.map(|files| (0..files.length()).filter_map(|index| files.get(index)).collect()).unwrap_or_default()
+    files.map_or_default(|files| (0..files.length()).filter_map(|index| files.get(index)).collect())
 }
 
 pub async fn data_url(blob: &Blob) -> Option<String> {

@@ -143,7 +143,7 @@ fn group_view(app: &'static App, group: Group) -> AnyView {
 
 /// All that the row shows, so that it is drawn again when any of that changes.
 fn row_key(row: &SessionRow) -> String {
-    let hit = row.hit.as_ref().map(|hit| format!("{} {}", hit.seq, hit.matched)).unwrap_or_default();
+    let hit = row.hit.as_ref().map_or_default(|hit| format!("{} {}", hit.seq, hit.matched));
     let (preset, state) = (row.preset.map_or("", |preset| preset.stored()), state_of(row).map_or("", |state| state.1));
     format!("{} {preset} {state} {} {} {hit} {}", row.session_id, row.pinned, row.updated_at / 60_000, row.title)
 }

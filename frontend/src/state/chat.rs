@@ -25,7 +25,7 @@ pub struct Chat {
 impl Chat {
     /// Reads the state. Without one, it is `T`'s default.
     pub fn with<T: Default>(&self, read: impl FnOnce(&SessionState) -> T) -> T {
-        self.state.read().as_ref().map(read).unwrap_or_default()
+        self.state.read().as_ref().map_or_default(read)
     }
 
     pub fn is_busy(&self) -> bool {

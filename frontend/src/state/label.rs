@@ -42,7 +42,7 @@ impl App {
 
     /// The `toolNames` of a request: the label's, less any whose switch is on its way to off.
     pub(super) fn shown_tools(&self) -> Vec<String> {
-        let mut tools = untrack(|| self.label()).map(|label| label.tools).unwrap_or_default();
+        let mut tools = untrack(|| self.label()).map_or_default(|label| label.tools);
         if let Some(wanted) = &*self.chat.wanted_tools.read_untracked() {
             tools.retain(|name| wanted.contains(name));
         }

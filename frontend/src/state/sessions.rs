@@ -80,7 +80,7 @@ impl App {
             };
             let overtaking = sessions.overtaking.write_value().take().unwrap_or_default();
             if let Ok(mut list) = latest {
-                let pinned = pinned.map(|list: SessionList| list.sessions).unwrap_or_default();
+                let pinned = pinned.map_or_default(|list: SessionList| list.sessions);
                 pinned.into_iter().chain(overtaking).for_each(|row| place(&mut list, row, limit));
                 sessions.recent.set(Some(list));
             }

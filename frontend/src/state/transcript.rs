@@ -188,7 +188,7 @@ impl Transcript {
     }
 
     fn take_gathered(&self) -> (String, String) {
-        self.gathered.write_value().as_mut().map(std::mem::take).unwrap_or_default()
+        self.gathered.write_value().as_mut().map_or_default(std::mem::take)
     }
 
     fn draw_gathered(&self) -> bool {

@@ -1,6 +1,5 @@
 //! Live events: SSE for scripts, and one WebSocket for each tab.
 
-use std::convert::Infallible;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -50,7 +49,7 @@ async fn events(
     let events = frames.take_until(app.shutdown.clone().cancelled_owned()).map(move |wire| {
         let _held = &seat;
         let event = wire.seq.iter().fold(Event::default(), |event, seq| event.id(seq.to_string()));
-        Ok::<_, Infallible>(event.data(&wire.json))
+        Ok::<_, !>(event.data(&wire.json))
     });
     // The header keeps nginx from holding events back.
     Ok(([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::default())))

@@ -119,7 +119,7 @@ fn convert(name: &str, provider: Value, notes: &mut Vec<String>) -> Result<(Prov
 
 /// pi names a variable as `$NAME` or `${NAME}`, and its older releases as a bare `SOME_NAME`.
 fn variable(text: &str) -> Option<&str> {
-    let braced = text.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
+    let braced = text.strip_circumfix("${", '}');
     let bare = (text.contains('_') && !text.contains(char::is_lowercase)).then_some(text);
     braced.or(text.strip_prefix('$')).or(bare).filter(|name| is_variable_name(name))
 }

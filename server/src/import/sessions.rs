@@ -108,7 +108,7 @@ impl Batch<'_> {
 }
 
 fn session(tree: &Tree, leaf: Option<usize>, id: String, parent: Option<String>) -> anyhow::Result<Commit> {
-    let branch = leaf.map(|leaf| tree.branch(leaf)).unwrap_or_default();
+    let branch = leaf.map_or_default(|leaf| tree.branch(leaf));
     let tools = tools::recorded(tree, &branch);
     let terms = serde_json::to_string(&Terms { built_in: tools.clone(), ..Terms::default() })?;
     let mut commit = Log::of(&branch, tools, parent.clone(), tree.started_at).commit;

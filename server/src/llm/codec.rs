@@ -6,8 +6,9 @@ use ambit_shared::api::ProviderApi;
 use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures::{FutureExt, StreamExt};
 use parking_lot::Mutex;
-use reqwest::header::{ACCEPT, AUTHORIZATION, HeaderMap, HeaderValue};
+use reqwest::header::{ACCEPT, HeaderMap, HeaderValue};
 use rig_core::ProviderError;
+use rig_core::catalog::ModelFacts;
 use rig_core::completion::{CompletionRequest, CompletionResponse};
 use rig_core::driver::{Exchange, Opened, Opening, Transport};
 use rig_core::operation::Completion;
@@ -21,10 +22,10 @@ use rig_core::streaming::{CompletionStream, Item, StreamEvent};
 use rig_core::wire::{Body, Encoded, Wire, WireFrame};
 use serde_json::{Map, Value};
 
-use super::Piece;
 use super::chat_repair::ChatRepair;
 use super::options::Target;
 use super::plain_text::{self, TextRun};
+use super::{Piece, replay};
 
 /// An HTTP request that lacks only its key.
 pub struct Outgoing {
@@ -46,7 +47,7 @@ pub fn encode(target: &Target, request: CompletionRequest) -> Result<(Outgoing, 
         ProviderApi::OpenaiResponses => {
             let (mut outgoing, decoder) = open(api, Responses::new(openai(), model), request)?;
             // The library asks every model for encrypted reasoning, and OpenAI refuses that of one that has none.
-            if target.spec().is_some_and(|spec| !spec.reasoning.supported) {
+            if target.spec().is_some_and(|spec| !spec.reasoning.supported()) {
                 let mut body: Map<String, Value> =
                     serde_json::from_slice(&outgoing.body).map_err(ProviderError::from)?;
                 body.remove("include");
@@ -57,7 +58,8 @@ pub fn encode(target: &Target, request: CompletionRequest) -> Result<(Outgoing, 
         ProviderApi::AnthropicMessages => {
             let wire = Messages {
                 provider: AnthropicConfig::new("").with_base_url(root),
-                model: target.stand_in().map_or(model, str::to_owned),
+                model,
+                facts: target.spec().map_or_default(ModelFacts::new),
                 default_max_tokens: None,
                 prompt_caching: true,
                 static_prefix_cache_ttl: None,
@@ -72,9 +74,10 @@ pub fn encode(target: &Target, request: CompletionRequest) -> Result<(Outgoing, 
             open(api, wire, request)
         }
         ProviderApi::GoogleGenerativeAi => {
-            let wire =
-                GenerateContent::new(GeminiConfig::new("").with_base_url(root), model.trim_start_matches("models/"));
-            open(api, wire, request)
+            let wire = GenerateContent::new(GeminiConfig::new("").with_base_url(root), model.trim_prefix("models/"));
+            let (mut outgoing, decoder) = open(api, wire, request)?;
+            outgoing.body = replay::with_signatures(&outgoing.body);
+            Ok((outgoing, decoder))
         }
     }
 }
@@ -102,10 +105,11 @@ where
     };
 
     // The library was given an empty key, and has put that in each format's place for one.
-    head.headers.remove(AUTHORIZATION);
-    head.headers.remove("x-api-key");
+    for name in ["authorization", "x-api-key", "x-goog-api-key"] {
+        head.headers.remove(name);
+    }
     head.headers.insert(ACCEPT, HeaderValue::from_static("text/event-stream"));
-    let url = head.uri.to_string().trim_end_matches("&key=").to_owned();
+    let url = head.uri.to_string();
     let repair = (api == ProviderApi::OpenaiCompletions).then(ChatRepair::default);
     Ok((
         Outgoing { url, headers: head.headers, body },
@@ -168,11 +172,11 @@ impl Decoder {
         self.ended
     }
 
-    pub async fn finish(mut self) -> Result<CompletionResponse, ProviderError> {
+    pub async fn finish(mut self) -> Result<CompletionResponse, Box<ProviderError>> {
         self.end_run();
         self.end_calls();
         drop(self.frames);
-        self.stream.finish().await
+        Ok(self.stream.finish().await?)
     }
 
     fn end_run(&mut self) {

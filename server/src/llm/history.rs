@@ -55,7 +55,7 @@ pub fn conversation(request: &Request, model: &str, target: &Target) -> Completi
     let mut conversation = CompletionRequest::from([system].into_iter().chain(messages).collect::<Vec<_>>());
     conversation.tools = (request.tools.iter())
         .filter_map(|tool| {
-            Some(ToolDefinition::new(ToolName::new(tool.name).ok()?, tool.description, tool.parameters.clone()))
+            Some(ToolDefinition::new(ToolName::new(tool.name).ok()?, tool.description, tool.parameters.clone()).into())
         })
         .collect();
     conversation

@@ -140,7 +140,7 @@ impl Providers {
         match config.default_model.as_deref().filter(|id| *id != TESTER_MODEL).and_then(|id| id.split_once('/')) {
             Some((name, _)) if providers.named(name).is_none() => {
                 let hosted = HOSTED.iter().find(|hosted| hosted.name == name);
-                let or_set = hosted.map(|hosted| format!(", or set {}", hosted.key_variable)).unwrap_or_default();
+                let or_set = hosted.map_or_default(|hosted| format!(", or set {}", hosted.key_variable));
                 let path = file.path().display();
                 Err(anyhow!("fix {path}: default_model names an unknown provider; add [providers.{name}]{or_set}"))
             }

@@ -1,12 +1,14 @@
 //! What to ask of a model besides the conversation: its reasoning level, output limit and caching.
 
+use std::sync::Arc;
+
 use ambit_shared::api::{ProviderApi, Reasoning as Level};
 use rig_core::catalog::{Catalog, ModelSpec};
 use rig_core::completion::{CacheRetention, CompletionRequest, Effort, Reasoning};
-use rig_core::providers::anthropic::completion::claude_spec;
+use rig_core::providers::anthropic::wire::ANTHROPIC;
+use rig_core::providers::gemini;
 use rig_core::providers::openai::wire::{self as openai, Dialect};
 use rig_core::providers::registry::ProviderId;
-use rig_core::providers::{anthropic, gemini};
 use serde_json::json;
 
 use super::endpoint::Endpoint;
@@ -35,7 +37,7 @@ impl<'a> Target<'a> {
     /// Whether this is a hosted service that the library knows, rather than something that speaks its format.
     pub fn is_official(&self) -> bool {
         match self.endpoint.api {
-            ProviderApi::AnthropicMessages => self.endpoint.is_at(anthropic::wire::ANTHROPIC.base_url),
+            ProviderApi::AnthropicMessages => self.endpoint.is_at(ANTHROPIC.base_url),
             ProviderApi::GoogleGenerativeAi => self.endpoint.is_at(gemini::BASE_URL),
             ProviderApi::OpenaiCompletions | ProviderApi::OpenaiResponses => self.dialect.is_some(),
         }
@@ -47,23 +49,15 @@ impl<'a> Target<'a> {
 
     /// The model's entry in the library's catalogue, which is parsed on first use. A server that only speaks
     /// OpenAI's format may run anything under any name, and so has none.
-    pub fn spec(&self) -> Option<&'static ModelSpec> {
-        let vendor = match self.endpoint.api {
-            ProviderApi::AnthropicMessages => return claude_spec(self.stand_in().unwrap_or(&self.model.id)),
-            ProviderApi::GoogleGenerativeAi => gemini::PROVIDER_NAME,
-            ProviderApi::OpenaiCompletions | ProviderApi::OpenaiResponses => self.dialect?.name,
-        };
-        Catalog::builtin().find(ProviderId::catalog(vendor)?, &self.model.id)
-    }
-
-    /// A Claude that is newer than the catalogue is asked as its newest is, since the older way to ask for thinking is
-    /// refused from the fifth generation on. Its window and its price stay unknown.
-    pub fn stand_in(&self) -> Option<&'static str> {
-        let (family, version) = self.model.id.split_once("claude-")?.1.split_once('-')?;
-        let generation: u8 = version.split(['-', '.']).next()?.parse().ok()?;
-        let is_new = generation >= 5 && family.chars().all(char::is_alphabetic);
-        let is_messages = self.endpoint.api == ProviderApi::AnthropicMessages;
-        (is_new && is_messages && claude_spec(&self.model.id).is_none()).then_some(NEWEST_CLAUDE)
+    pub fn spec(&self) -> Option<Arc<ModelSpec>> {
+        let id = self.model.id.as_str();
+        match self.endpoint.api {
+            ProviderApi::AnthropicMessages => {
+                listed(ANTHROPIC.name, id.trim_prefix("anthropic/")).or_else(|| newer_claude(id))
+            }
+            ProviderApi::GoogleGenerativeAi => listed(gemini::PROVIDER_NAME, id),
+            ProviderApi::OpenaiCompletions | ProviderApi::OpenaiResponses => listed(self.dialect?.name, id),
+        }
     }
 
     pub fn takes_images(&self) -> bool {
@@ -73,7 +67,7 @@ impl<'a> Target<'a> {
     pub fn with_options(&self, mut request: CompletionRequest, level: Level, cache_key: &str) -> CompletionRequest {
         let reasoning = self.reasoning(level);
         let wanted = !matches!(reasoning, None | Some(Reasoning::Off));
-        let thinks = wanted || (level == Level::Auto && self.spec().is_some_and(|spec| spec.reasoning.supported));
+        let thinks = wanted || (level == Level::Auto && self.spec().is_some_and(|spec| spec.reasoning.supported()));
         // The library maps a level only for the services that it knows. The others get OpenAI's own field.
         let unmapped = effort(level).map(|effort| effort.as_str()).or((level == Level::Off).then_some("none"));
         let unmapped = unmapped.filter(|_| self.dialect.is_none());
@@ -102,14 +96,11 @@ impl<'a> Target<'a> {
                 }
             }
             ProviderApi::AnthropicMessages => {
-                if self.stand_in().is_some() {
-                    extra["model"] = self.model.id.as_str().into();
-                }
                 // With adaptive thinking, the newer models send no text of it unless they are asked to.
                 let unasked = |spec: &ModelSpec| {
-                    level == Level::Auto && (spec.compat.binds_context || !spec.reasoning.can_disable)
+                    level == Level::Auto && (spec.compat.binds_context || spec.reasoning.can_disable() == Some(false))
                 };
-                if self.spec().is_some_and(|spec| spec.compat.adaptive_thinking && (wanted || unasked(spec))) {
+                if self.spec().is_some_and(|spec| spec.compat.adaptive_thinking && (wanted || unasked(&spec))) {
                     extra["thinking"] = json!({"type": "adaptive", "display": "summarized"});
                 }
             }
@@ -134,17 +125,17 @@ impl<'a> Target<'a> {
     /// The nearest thing to `level` that the model has: a level of its own, or a budget of tokens.
     fn reasoning(&self, level: Level) -> Option<Reasoning> {
         let spec = self.spec();
-        let support = spec.map(|spec| &spec.reasoning);
-        if level == Level::Auto || support.is_some_and(|support| !support.supported) {
+        let support = spec.as_ref().map(|spec| &spec.reasoning);
+        if level == Level::Auto || support.is_some_and(|support| !support.supported()) {
             return None;
         }
-        if level == Level::Off && support.is_none_or(|support| support.can_disable) {
+        if level == Level::Off && support.is_none_or(|support| support.can_disable() != Some(false)) {
             return Some(Reasoning::Off);
         }
         let effort = effort(level).unwrap_or(Effort::Minimal);
         let by_budget = match self.endpoint.api {
-            ProviderApi::AnthropicMessages => spec.is_none_or(|spec| !spec.compat.adaptive_thinking),
-            _ => support.is_some_and(|support| support.levels.is_empty() && support.budget.is_some()),
+            ProviderApi::AnthropicMessages => spec.as_ref().is_none_or(|spec| !spec.compat.adaptive_thinking),
+            _ => support.is_some_and(|support| support.levels() == Some(&[]) && support.budget().is_some()),
         };
         if by_budget {
             let tokens = match level {
@@ -155,10 +146,27 @@ impl<'a> Target<'a> {
             // The budget counts towards the output limit, and must leave room for an answer.
             return Some(Reasoning::Budget { tokens: tokens.min(self.output_limit().unwrap_or(u32::MAX) / 2) });
         }
-        let levels = support.into_iter().flat_map(|support| support.levels.iter().copied());
+        let levels = support.and_then(|support| support.levels()).into_iter().flatten().copied();
         let distance = |other: &Effort| ((*other as u8).abs_diff(effort as u8), u8::MAX - *other as u8);
         Some(levels.min_by_key(distance).unwrap_or(effort).into())
     }
+}
+
+fn listed(vendor: &str, model: &str) -> Option<Arc<ModelSpec>> {
+    Some(Catalog::builtin().get(ProviderId::catalog(vendor)?, model)?.shared())
+}
+
+/// A Claude that is newer than the catalogue is asked as its newest is, since the older way to ask for thinking is
+/// refused from the fifth generation on. Its window and its price stay unknown.
+fn newer_claude(id: &str) -> Option<Arc<ModelSpec>> {
+    let (family, version) = id.split_once("claude-")?.1.split_once('-')?;
+    let generation: u8 = version.split(['-', '.']).next()?.parse().ok()?;
+    if generation < 5 || !family.chars().all(char::is_alphabetic) {
+        return None;
+    }
+    let mut spec = Arc::unwrap_or_clone(listed(ANTHROPIC.name, NEWEST_CLAUDE)?);
+    (spec.id, spec.context_window, spec.pricing) = (id.to_owned(), None, None);
+    Some(spec.into())
 }
 
 fn effort(level: Level) -> Option<Effort> {

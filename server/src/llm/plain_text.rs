@@ -1,7 +1,7 @@
 //! A short cut for the frames that hold nothing but more text, which are nearly all of a reply.
 //!
-//! The library parses each frame into a tree five times. Here such a frame is parsed once, with no tree, and the
-//! library later gets a whole run of them as one frame. Any other frame goes to the library as it came.
+//! The library parses each frame into a tree. Here such a frame is parsed with none, and the library
+//! later gets a whole run of them as one frame. Any other frame goes to the library as it came.
 
 use std::borrow::Cow;
 

@@ -40,10 +40,9 @@ impl Remote {
     }
 
     pub fn context_window(&self) -> Option<u64> {
-        let target = self.target();
         (self.config.context_window.map(u64::from))
             .or_else(|| self.provider.listed_context_window(&self.config.id))
-            .or_else(|| target.spec().filter(|_| target.stand_in().is_none())?.context_window.map(u64::from))
+            .or_else(|| self.target().spec()?.context_window.map(u64::from))
     }
 
     pub fn takes_images(&self) -> bool {
@@ -97,32 +96,27 @@ impl Remote {
         // Some gateways answer a request for a stream with the whole reply, or with an error, as plain JSON.
         if content_type.starts_with("application/json") {
             let body = endpoint.read(&mut response, EVENT_BYTES).await?;
-            decoder.push(String::from_utf8_lossy(&body).into_owned(), sink);
+            decoder.push(String::from_utf8_lossy_owned(body), sink);
             return Ok(());
         }
-        let (mut framer, mut received) = (SseFramer::new(), 0);
-        while let Some(chunk) = endpoint.unless_silent(response.chunk()).await? {
-            // The framer shifts its whole buffer for each line, so it gets one line at a time.
-            let mut start = 0;
-            for end in memchr::memchr_iter(b'\n', &chunk).map(|at| at + 1).chain([chunk.len()]) {
-                framer.push(&chunk[start..end]).for_each(|event| decoder.push(event.data, sink));
-                start = end;
+        let (mut framer, mut received) = (SseFramer::with_limit(EVENT_BYTES), 0);
+        loop {
+            let chunk = endpoint.unless_silent(response.chunk()).await?;
+            // Some servers leave out the blank line after their last event.
+            for event in framer.push(chunk.as_deref().unwrap_or(b"\n")) {
+                decoder.push(event.map_err(|_| endpoint.too_large(EVENT_BYTES))?.data, sink);
             }
+            let Some(chunk) = chunk else { return Ok(()) };
             if decoder.has_ended() {
                 // The connection is used again only if the end of the body is read.
                 tokio::spawn(tokio::time::timeout(Duration::from_secs(1), async move { response.chunk().await }));
-                break;
+                return Ok(());
             }
             received += chunk.len();
-            for (size, limit) in [(framer.pending(), EVENT_BYTES), (received, STREAM_BYTES)] {
-                if size > limit {
-                    return Err(endpoint.too_large(limit));
-                }
+            if received > STREAM_BYTES {
+                return Err(endpoint.too_large(STREAM_BYTES));
             }
         }
-        // Some servers leave out the blank line after their last event.
-        framer.push(b"\n").for_each(|event| decoder.push(event.data, sink));
-        Ok(())
     }
 
     fn reply(&self, target: &Target, response: &CompletionResponse) -> Result<Reply, ModelError> {
@@ -162,7 +156,7 @@ impl Remote {
                 + cache_write as f64 * price.cache_write.unwrap_or(price.input)
         });
         // The library prices every Anthropic and Gemini endpoint as if it were the maker's own.
-        let trusted = (target.is_official() && target.stand_in().is_none())
+        let trusted = target.is_official()
             || matches!(self.endpoint().api, ProviderApi::OpenaiCompletions | ProviderApi::OpenaiResponses);
         let micros = configured.or(counted.cost.filter(|_| trusted).map(|cost| cost.total * 1e6));
         Some(Usage { input, output, cache_read, cache_write, cost_micros: micros.map(|micros| micros.round() as u64) })

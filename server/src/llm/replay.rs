@@ -10,6 +10,11 @@ use serde_json::Value;
 
 const VERSION: u32 = 1;
 
+/// The library drops a Gemini signature that is not strict base64, as a gateway's need not be. So it passes through the
+/// library under another name.
+const SIGNATURE: &str = "thoughtSignature";
+const DISGUISED_SIGNATURE: &str = "ambit:thoughtSignature";
+
 /// An item with no other keys than these can be written again from the message's text and calls.
 const PLAIN_KEYS: [&str; 12] = [
     "type",
@@ -102,7 +107,7 @@ impl Replay {
                 }
                 Block::Other { item } => (AssistantContent::Opaque(Opaque { item, replay: true }), None),
             };
-            content.push(item.into_iter().fold(block, AssistantContent::with_native));
+            content.push(item.map(disguised).into_iter().fold(block, AssistantContent::with_native));
         }
         content.extend(unplaced.into_iter().map(|(_, call)| call));
 
@@ -110,6 +115,19 @@ impl Replay {
         let context = serde_json::from_value(self.context).unwrap_or_default();
         AssistantMessage::new(content).with_origin(Origin { context, ..Origin::new(format, service, model) })
     }
+}
+
+fn disguised(mut item: Value) -> Value {
+    if let Some(signature) = item.as_object_mut().and_then(|fields| fields.shift_remove(SIGNATURE)) {
+        item[DISGUISED_SIGNATURE] = signature;
+    }
+    item
+}
+
+/// A Gemini request, with its signatures under their own name again. In text, the quotes would be escaped.
+pub fn with_signatures(body: &[u8]) -> Vec<u8> {
+    let [from, to] = [DISGUISED_SIGNATURE, SIGNATURE].map(|name| format!("\"{name}\":"));
+    String::from_utf8_lossy(body).replace(&from, &to).into_bytes()
 }
 
 fn is_plain(content: &AssistantContent) -> bool {

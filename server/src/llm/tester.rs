@@ -48,7 +48,7 @@ fn last_typed(messages: &[Message]) -> Option<&str> {
 
 fn command(message: &str) -> Option<(&'static str, Value)> {
     let message = message.trim();
-    let message = message.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).unwrap_or(message);
+    let message = message.strip_circumfix('`', '`').unwrap_or(message);
     let (verb, rest) = message.split_once(char::is_whitespace).unwrap_or((message, ""));
     Some(match (verb.to_lowercase().as_str(), rest.trim()) {
         ("list", "") => (LIST_FILES, json!({})),

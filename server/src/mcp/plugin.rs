@@ -1,7 +1,6 @@
 //! The life of one plugin: it starts in the background, keeps its list of tools current, and ends.
 
 use std::collections::HashSet;
-use std::convert::Infallible;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -149,7 +148,7 @@ impl Plugin {
     }
 
     /// What it opens is left in `service` and `process`, for the caller to close in good order.
-    async fn serve(&self, service: &mut Option<Service>, process: &mut Option<Process>) -> anyhow::Result<Infallible> {
+    async fn serve(&self, service: &mut Option<Service>, process: &mut Option<Process>) -> anyhow::Result<!> {
         let silent = || format!("It did not answer within {} seconds.", START_LIMIT.as_secs());
         let connected = timeout(START_LIMIT, self.client.connect(&self.definition, process)).await.ok();
         let peer = service.insert(connected.with_context(silent)??).peer().clone();

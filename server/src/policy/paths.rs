@@ -133,7 +133,7 @@ impl Name {
     fn new(root: &Path, relative: &Path) -> Self {
         let mut text = fold_path(root);
         let relative_at = text.len() + 1;
-        if !relative.as_os_str().is_empty() {
+        if !relative.is_empty() {
             text.push('/');
             text.push_str(&fold_path(relative));
         }

@@ -59,7 +59,7 @@ impl Environment {
     }
 
     pub fn path(&self) -> Vec<PathBuf> {
-        self.0.get("PATH").map(|path| env::split_paths(path).collect()).unwrap_or_default()
+        self.0.get("PATH").map_or_default(|path| env::split_paths(path).collect())
     }
 
     pub fn set_path(&mut self, folders: impl IntoIterator<Item = PathBuf>) {

@@ -18,5 +18,5 @@ fn title_or_default(title: &str) -> &str {
 /// An export is read anywhere, so its times name their zone.
 fn utc(at: u64) -> String {
     let time = i64::try_from(at).ok().and_then(|at| jiff::Timestamp::from_millisecond(at).ok());
-    time.map(|time| time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()).unwrap_or_default()
+    time.map_or_default(|time| time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string())
 }

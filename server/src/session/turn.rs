@@ -101,10 +101,7 @@ impl Turn for SessionTurn {
     async fn unread(&self) -> Result<Vec<(Entry, Option<String>)>, Problem> {
         let (recent, last_seq) = {
             let live = &mut *self.session.live.lock();
-            (
-                live.run.as_mut().map(|run| std::mem::take(&mut run.recent)).unwrap_or_default(),
-                live.record.progress.last_seq,
-            )
+            (live.run.as_mut().map_or_default(|run| std::mem::take(&mut run.recent)), live.record.progress.last_seq)
         };
         let after = self.read_through.swap(last_seq, Ordering::Relaxed);
         let through = recent.first().map_or(last_seq, |logged| logged.entry.seq - 1);

@@ -7,13 +7,12 @@ use std::sync::{Arc, mpsc};
 use anyhow::ensure;
 use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
-use rusqlite_migration::{M, Migrations};
 use tokio::sync::{Semaphore, oneshot};
 
 use crate::problem::{Problem, ProblemKind};
 
 /// The database's `user_version` is the number of these that it has had. A released one is never edited.
-const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/1.sql"))];
+const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql")];
 const READERS: usize = 4;
 const WRITES_PER_TRANSACTION: usize = 256;
 
@@ -30,7 +29,7 @@ impl Database {
     /// Also gives the highest session key in use.
     pub fn open(path: &Path) -> anyhow::Result<(Self, i64)> {
         super::private_file(path)?;
-        let mut connection = Connection::open(path)?;
+        let connection = Connection::open(path)?;
         let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
         let known = MIGRATIONS.len();
         ensure!(
@@ -42,7 +41,9 @@ impl Database {
              PRAGMA journal_size_limit = 16777216;",
         )?;
         connection.set_prepared_statement_cache_capacity(32);
-        Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
+        if let missing @ [_, ..] = &MIGRATIONS[version as usize..] {
+            connection.execute_batch(&format!("BEGIN; {} PRAGMA user_version = {known}; COMMIT;", missing.concat()))?;
+        }
         let highest = "SELECT max((SELECT coalesce(max(key), 0) FROM sessions), coalesce(max(key), 0)) FROM loose";
         let last_key = connection.query_row(highest, [], |row| row.get(0))?;
         // SQLite takes no locks on this file, so a descriptor of our own cannot release any.

@@ -94,9 +94,9 @@ async fn the_receipt_accounts_for_the_whole_session_and_no_other() {
     );
     assert!(receipt.decisions.iter().all(|ruling| !ruling.rule.is_empty()));
     assert!(receipt.decisions[1].rule.contains("secret") && receipt.decisions[2].rule.contains("allow_hosts"));
-    assert!(matches!(&receipt.files_changed[..], [file] if file.path == "a.txt" && file.added == 1));
+    assert_matches!(&receipt.files_changed[..], [file] if file.path == "a.txt" && file.added == 1);
     assert_eq!(receipt.hosts, [site.host]);
-    assert!(matches!(&receipt.commands[..], [run] if (run.access, run.exit_code) == (Access::Host, Some(3))));
+    assert_matches!(&receipt.commands[..], [run] if (run.access, run.exit_code) == (Access::Host, Some(3)));
     let of_fork: Receipt = session.fork(json!({})).await.get("/receipt").await.ok();
     assert_eq!((of_fork.decisions, of_fork.forked_from), (vec![], Some(session.id)));
 }

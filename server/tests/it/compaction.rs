@@ -99,8 +99,8 @@ async fn the_result_that_fills_the_context_still_reaches_the_model_whole() {
     ambit.model.script([counted(7000, call("readFile", json!({ "path": "a.txt" })))]);
     session.turn("read it").await;
     let requests = ambit.model.requests();
-    assert!(matches!(&requests[2..], [summary, next]
-        if is_summary_request(summary) && next.mentions("THE-MIDDLE") && !next.mentions("OLD-QUESTION")));
+    assert_matches!(&requests[2..], [summary, next]
+        if is_summary_request(summary) && next.mentions("THE-MIDDLE") && !next.mentions("OLD-QUESTION"));
 }
 
 #[tokio::test]

@@ -105,7 +105,7 @@ async fn every_tab_hears_of_switches_runs_and_deletion() {
     session.turn("earlier").await;
     let mut tab = Tab::watching(&ambit, &session.id, Some(2)).await;
     let snapshot = tab.find(|frame| if let Frame::Snapshot(snapshot) = frame { Some(snapshot) } else { None }).await;
-    assert!(matches!(&snapshot.entries[..], [entry] if matches!(entry.event, Event::Assistant(_))));
+    assert_matches!(&snapshot.entries[..], [entry] if matches!(entry.event, Event::Assistant(_)));
 
     session.switch(READ_ONLY).await.succeeds();
     assert_eq!(

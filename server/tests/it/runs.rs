@@ -75,7 +75,7 @@ async fn a_steer_that_stop_overtook_is_heard_before_the_run_goes_on() {
     session.post("/abort", json!({})).await.succeeds();
     session.post("/continue", json!({ "toolNames": DEFAULT })).await.succeeds();
     session.idle().await;
-    assert!(matches!(&ambit.model.requests()[..], [_, next] if next.mentions("NOT-THAT") && next.tools() == READ_ONLY));
+    assert_matches!(&ambit.model.requests()[..], [_, next] if next.mentions("NOT-THAT") && next.tools() == READ_ONLY);
 }
 
 #[tokio::test]

@@ -29,13 +29,13 @@ async fn sessions_are_listed_newest_first_by_pages_and_can_be_renamed_pinned_and
     sessions[1].send(Method::PATCH, "", json!({ "title": " " })).await.fails(400, "title");
     sessions[1].send(Method::PATCH, "", json!({ "title": "Release plan", "pinned": true })).await.succeeds();
     assert_eq!(titles(list(&ambit, "pinned=true").await).0, ["Release plan"]);
-    assert!(matches!(&search(&ambit, "release").await[..], [row] if row.hit.is_none()));
+    assert_matches!(&search(&ambit, "release").await[..], [row] if row.hit.is_none());
 
     let fork = sessions[2].fork(json!({})).await;
     sessions[2].send(Method::DELETE, "", json!({})).await.succeeds();
     sessions[2].post("/prompt", json!({ "message": "hello" })).await.fails(404, "no session");
     assert_eq!(fork.state().await.parent, None);
-    assert!(matches!(&search(&ambit, "third").await[..], [row] if row.session_id == fork.id));
+    assert_matches!(&search(&ambit, "third").await[..], [row] if row.session_id == fork.id);
 }
 
 #[tokio::test]
@@ -54,7 +54,7 @@ async fn search_finds_messages_tool_output_and_chinese_and_takes_any_text() {
         ("café pars", "Café", 6),
     ] {
         let rows = search(&ambit, words).await;
-        assert!(matches!(&rows[..], [row] if row.session_id == session.id), "{words}: {rows:?}");
+        assert_matches!(&rows[..], [row] if row.session_id == session.id, "{words}: {rows:?}");
         let hit = rows[0].hit.as_ref().unwrap();
         assert_eq!((hit.matched.as_str(), hit.seq), (matched, seq));
     }

@@ -82,5 +82,5 @@ fn whole_code(click: &MouseEvent) -> Option<String> {
         part.parent_element()?.next_element_sibling()?.query_selector(":scope.joined > .code:first-child").ok()?
     };
     code.extend(std::iter::successors(next(&first), next).filter_map(|part| text_of(&part)));
-    Some(code.strip_suffix('\n').unwrap_or(&code).to_owned())
+    Some(code.trim_suffix('\n').to_owned())
 }

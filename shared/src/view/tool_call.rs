@@ -119,7 +119,7 @@ fn refusal(ToolResult { name, subject, outcome, text, .. }: ToolResult) -> AnyVi
         <strong>"Refused"</strong>
         " "
         <span class="refused-call">{format!("{name} {subject}")}</span>
-        <p>{text.strip_prefix("Refused: ").unwrap_or(&text).to_owned()}</p>
+        <p>{text.trim_prefix("Refused: ").to_owned()}</p>
     };
     let offer = (outcome == Outcome::NotAllowed).then(|| {
         let switch = action_button("small", Icon::Sliders, "Switch it on", Action::SwitchOn { tool: name.clone() });

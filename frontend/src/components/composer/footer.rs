@@ -72,7 +72,7 @@ fn sandbox_in_words(sandbox: &Sandbox, approved: bool) -> &'static str {
 
 fn models(app: &App) -> Vec<String> {
     let (mut models, current) =
-        (app.catalog.models.read().as_ref().map(|list| list.models.clone()).unwrap_or_default(), app.model());
+        (app.catalog.models.read().as_ref().map_or_default(|list| list.models.clone()), app.model());
     if !models.contains(&current) {
         models.insert(0, current);
     }
@@ -86,7 +86,7 @@ fn levels(_: &App) -> Vec<String> {
 fn level(app: &App) -> String {
     let current =
         if app.in_session() { app.chat.with(|state| state.reasoning) } else { app.catalog.chosen_reasoning.get() };
-    LEVELS.iter().find(|(level, _)| *level == current).map(|(_, name)| (*name).to_owned()).unwrap_or_default()
+    LEVELS.iter().find(|(level, _)| *level == current).map_or_default(|(_, name)| (*name).to_owned())
 }
 
 fn choose_level(app: &'static App, name: String) {

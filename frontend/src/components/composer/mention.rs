@@ -42,7 +42,7 @@ impl Mention {
             let path =
                 format!("project/complete?cwd={}&q={}", location::encode(&self.app.cwd()), location::encode(&query));
             // Without suggestions the path can still be typed, so a failure needs no words.
-            let paths = self.app.client.get(&path).await.map(|found: Completions| found.paths).unwrap_or_default();
+            let paths = self.app.client.get(&path).await.map_or_default(|found: Completions| found.paths);
             if is_current() {
                 self.list.set(paths.into_iter().map(suggestion).collect());
             }

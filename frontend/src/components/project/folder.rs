@@ -33,8 +33,7 @@ pub fn FolderDialog() -> impl IntoView {
         event.prevent_default();
         picker.pick(&picker.typed.read_untracked());
     };
-    let (recent, roots) =
-        app.catalog.info.get_untracked().map(|info| (info.recent_folders, info.roots)).unwrap_or_default();
+    let (recent, roots) = app.catalog.info.get_untracked().map_or_default(|info| (info.recent_folders, info.roots));
     view! {
         <Dialog title="Choose a folder" class="folder-picker">
             <form class="folder-path" on:submit=submit>

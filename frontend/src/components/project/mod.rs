@@ -27,7 +27,7 @@ impl Project {
     /// The API path of a view of `path`. Reactive.
     fn route(self, view: &str, path: Option<&str>) -> String {
         self.version.track();
-        let path = path.map(|path| ["&path=", &encode(path)].concat()).unwrap_or_default();
+        let path = path.map_or_default(|path| ["&path=", &encode(path)].concat());
         format!("project/{view}?cwd={}{path}", encode(&self.cwd.read_value()))
     }
 }

@@ -21,7 +21,7 @@ const EXAMPLE: &str = r#"{
 
 pub(super) fn plugins() -> AnyView {
     let app = App::get();
-    let listed = move || app.catalog.tools.read().as_ref().map(with_their_tools).unwrap_or_default();
+    let listed = move || app.catalog.tools.read().as_ref().map_or_default(with_their_tools);
     let key = |(info, tools): &(PluginInfo, Vec<ToolInfo>)| {
         format!("{} {} {} {} {}", info.name, info.target, info.state as u8, info.notices.concat(), tools.len())
     };

@@ -45,7 +45,7 @@ pub fn decode(bytes: &[u8], encoding: Encoding) -> Cow<'_, str> {
 }
 
 pub fn without_mark(text: &str) -> &str {
-    text.strip_prefix('\u{feff}').unwrap_or(text)
+    text.trim_prefix('\u{feff}')
 }
 
 /// The start of the UTF-8 character that `bytes[at]` belongs to.

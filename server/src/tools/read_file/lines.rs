@@ -58,7 +58,7 @@ pub fn read(
     }
     file.seek(SeekFrom::Start(start))?;
     let mut decoder = DecodeReaderBytesBuilder::new();
-    decoder.bom_sniffing(false).encoding(Some(encoding.charset).filter(|_| !encoding.is_utf8()));
+    decoder.bom_sniffing(false).encoding((!encoding.is_utf8()).then_some(encoding.charset));
     // What a growing log gains meanwhile is left out, so that lines counted from the end keep their numbers.
     let mut source = BufReader::new(decoder.build(Stoppable(file.take(len.saturating_sub(start)), cancel)));
     let mut lines = 0;

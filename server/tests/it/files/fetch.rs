@@ -1,7 +1,5 @@
 //! `httpFetch`. Every address here is a mock's or the server's own; `policy::address` tests the other kinds.
 
-use std::convert::Infallible;
-
 use ambit_shared::event::{Effect, Scope};
 
 use super::*;
@@ -81,8 +79,7 @@ async fn a_redirect_to_a_new_host_asks_the_user() {
 async fn an_endless_body_is_cut_and_can_be_read_in_parts() {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let host = listener.local_addr().unwrap().to_string();
-    let endless =
-        async || axum::body::Body::from_stream(futures::stream::repeat(Ok::<_, Infallible>("0123456789".repeat(999))));
+    let endless = async || axum::body::Body::from_stream(futures::stream::repeat(Ok::<_, !>("0123456789".repeat(999))));
     tokio::spawn(async move { axum::serve(listener, axum::Router::new().fallback(endless)).await });
     let ambit = Ambit::with_config(&allowing(&host)).await;
     let (session, url) = (ambit.session(DEFAULT).await, format!("http://{host}/"));

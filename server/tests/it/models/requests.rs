@@ -64,8 +64,9 @@ async fn signed_reasoning_goes_back_exactly_after_a_restart_and_a_fork_and_to_no
     let thought = json!(THOUGHT.concat()).to_string();
     for format in Format::ALL {
         let id = after_a_read(&ambit, format, "a.txt").await.id;
+        let field = ["data", "encrypted_content", "signature", "thoughtSignature"][format as usize];
         let is_replayed =
-            |request: Received| request.mentions(&format!("\"{SIGNATURE}\"")) && request.mentions(&thought);
+            |request: Received| request.mentions(&format!("\"{field}\":\"{SIGNATURE}\"")) && request.mentions(&thought);
         assert!(is_replayed(ambit.model.last_request()), "{}", ambit.model.last_request().body);
 
         ambit.restart().await;

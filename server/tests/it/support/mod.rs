@@ -7,6 +7,7 @@ mod processes;
 mod session;
 mod tab;
 
+pub use std::assert_matches;
 use std::time::{Duration, Instant};
 
 pub use ambit::{Ambit, Answer, TOKEN};

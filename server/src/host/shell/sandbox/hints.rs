@@ -19,6 +19,7 @@ const OFFLINE: &[&str] = &[
     "getaddrinfo ENOTFOUND",
     "dial tcp: lookup",
     "offline mode (--offline)",
+    "offline mode (via `--offline`)",
     "--offline was specified",
 ];
 const NO_SOCKET: &[&str] =

@@ -74,7 +74,7 @@ impl Listings {
     pub fn take(&self, key: &[PathBuf; 2]) -> Tree {
         let mut trees = self.0.lock();
         let index = trees.iter().position(|(other, _)| other == key);
-        index.and_then(|index| trees.remove(index)).map(|(_, tree)| tree).unwrap_or_default()
+        index.and_then(|index| trees.remove(index)).map_or_default(|(_, tree)| tree)
     }
 
     pub fn keep(&self, key: [PathBuf; 2], tree: Tree) {
