@@ -99,7 +99,7 @@ export default {
   async pageLong(server, _model, browser, length = 5000) {
     const id = seedLong(server, length);
     await warmUp(server);
-    const [first, ...rest] = await repeat(4, async () => {
+    const [first, ...rest] = await repeat(10, async () => {
       const { page, metrics } = await meteredPage(await browser());
       const start = performance.now();
       await visit(page, server, id);
