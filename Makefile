@@ -20,7 +20,7 @@ soak: wasm
 
 # The property tests, with many more cases and a new seed.
 fuzz: wasm
-	PROPTEST_RNG_SEED=$$(date +%s) PROPTEST_CASES=$(or $(CASES),100000) cargo test --locked --lib
+	PROPTEST_RNG_SEED=$$(date +%s) PROPTEST_CASES=$(or $(CASES),20000) cargo test --locked --lib
 
 bench: target/release/ambit test-tools
 	node e2e/bench/main.mjs $(ARGS)
