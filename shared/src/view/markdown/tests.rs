@@ -1,5 +1,5 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use proptest::test_runner::{RngSeed, TestRunner, contextualize_config};
 
 use super::split::{BLOCK_BYTES, Block, Splitter, Update};
 use super::tree::{Kind, NESTING, Node, parse};
@@ -237,15 +237,17 @@ proptest! {
     }
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { cases: config().cases / 16, ..config() })]
-
-    #[test]
-    fn any_chunking_cuts_long_blocks_in_the_same_places(
-        runs in prop::collection::vec((prop::collection::vec(piece(), 1..4), prop_oneof![Just(1), 1..5000_usize]), 1..8),
-        sizes in prop::collection::vec(200..9000_usize, 1..5),
-    ) {
+/// Each case is large, so it runs a sixteenth of the number asked for. `proptest!` would let the environment undo that.
+#[test]
+fn any_chunking_cuts_long_blocks_in_the_same_places() {
+    let asked = contextualize_config(config());
+    let runs = prop::collection::vec((prop::collection::vec(piece(), 1..4), prop_oneof![Just(1), 1..5000_usize]), 1..8);
+    let sizes = prop::collection::vec(200..9000_usize, 1..5);
+    let mut runner = TestRunner::new(ProptestConfig { cases: asked.cases / 16, ..asked });
+    let outcome = runner.run(&(runs, sizes), |(runs, sizes)| {
         let text: String = runs.iter().map(|(unit, times)| unit.concat().repeat(*times)).collect();
         prop_assert!(streamed(&text, &sizes).0 == Splitter::whole(&text));
-    }
+        Ok(())
+    });
+    outcome.unwrap();
 }
