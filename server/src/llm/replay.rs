@@ -107,7 +107,8 @@ impl Replay {
                 }
                 Block::Other { item } => (AssistantContent::Opaque(Opaque { item, replay: true }), None),
             };
-            content.push(item.map(disguised).into_iter().fold(block, AssistantContent::with_native));
+            let item = if self.api == ProviderApi::GoogleGenerativeAi { item.map(disguised) } else { item };
+            content.push(item.into_iter().fold(block, AssistantContent::with_native));
         }
         content.extend(unplaced.into_iter().map(|(_, call)| call));
 

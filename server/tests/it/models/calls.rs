@@ -97,6 +97,18 @@ async fn empty_arguments_are_an_empty_object() {
     }
 }
 
+/// M3
+#[tokio::test]
+async fn a_signature_that_a_chat_gateway_puts_on_a_call_goes_back_under_its_own_name() {
+    let ambit = Ambit::start().await;
+    let function = json!({"name": "listFiles", "arguments": "{}"});
+    let call = json!({"index": 0, "id": "x", "function": function, "thoughtSignature": "signed"});
+    ambit.model.script([Reply::chat([delta(call)], "tool_calls")]);
+    ambit.session(READ_ONLY).await.turn("go").await;
+    let sent = &ambit.model.last_request().body["messages"][2]["tool_calls"][0];
+    assert_eq!(sent["thoughtSignature"], "signed", "{sent}");
+}
+
 /// M2
 #[tokio::test]
 async fn a_write_that_the_output_limit_cuts_off_never_runs() {
